@@ -1,0 +1,61 @@
+#pragma once
+
+#include "metal2vulkan/result.h"
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace metal2vulkan {
+
+enum class Target {
+  Spirv,
+  /// SPIR-V assembly text.
+  Spvasm,
+  /// The translator's own IR as text, for debugging. Its form is not stable.
+  Ir,
+};
+
+/// What becomes of the function constants that `Options::constants` does not name.
+enum class UnsetConstants { Specialize, Undefined };
+
+/// Where one stage's resources go: a resource's binding is its kind's base plus its Metal index.
+struct BindingLayout {
+  uint32_t set = 0;
+  uint32_t bufferBase = 0;
+  uint32_t textureBase = 32;
+  uint32_t samplerBase = 160;
+  uint32_t constexprSamplerBase = 176;
+  uint32_t colorBase = 192;
+  /// Resources that have no Metal slot to themselves.
+  uint32_t extraBase = 256;
+};
+
+struct Options {
+  Target target = Target::Spirv;
+  /// By name or decimal index. A value is text such as `true`, `-3`, `0x10`, `1.5` or `1,2,3`.
+  std::map<std::string, std::string> constants;
+  UnsetConstants unsetConstants = UnsetConstants::Specialize;
+  /// Without it the size is specialization constants 0, 1 and 2.
+  std::optional<std::array<uint32_t, 3>> threadgroupSize;
+  /// Bytes of `[[threadgroup(n)]]`, by n. The others are specialization constants 16 + n.
+  std::map<uint32_t, uint32_t> threadgroupMemory;
+  /// Indices of the `[[sampler(n)]]` that the host creates with pixel coordinates.
+  std::set<uint32_t> pixelCoordinateSamplers;
+  /// Reads and writes buffers by scalars, for hosts that place vectors at any multiple of 4.
+  bool wordAccess = false;
+  bool flipY = true;
+  bool validate = true;
+  BindingLayout kernelBindings;
+  BindingLayout vertexBindings;
+  BindingLayout fragmentBindings{.set = 1};
+};
+
+/// Reads the options in the form that the JavaScript API takes. An unknown key is an error.
+Result<Options> parseOptions(std::string_view json);
+
+} // namespace metal2vulkan
