@@ -1,0 +1,12 @@
+/** Both projects test the built package, so `npm run build` comes first. */
+const project = (name) => ({
+  displayName: name,
+  roots: [`<rootDir>/tests/${name}`],
+  testMatch: ["**/*.test.js"],
+  transform: {},
+});
+
+export default {
+  projects: [project("package"), project("gpu")],
+  testTimeout: 120_000,
+};
