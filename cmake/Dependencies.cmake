@@ -1,0 +1,20 @@
+# Defines metal2vulkan::llvm and metal2vulkan::spirv, for the host or for WebAssembly.
+
+find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.hpp11 REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
+add_library(metal2vulkan::llvm INTERFACE IMPORTED)
+add_library(metal2vulkan::spirv INTERFACE IMPORTED)
+target_include_directories(metal2vulkan::spirv INTERFACE ${SPIRV_HEADERS_INCLUDE_DIR})
+
+if(EMSCRIPTEN)
+  # The build folder of wasm/dependencies.
+  include(${METAL2VULKAN_WASM_DEPENDENCIES}/targets.cmake)
+  target_link_libraries(metal2vulkan::llvm INTERFACE llvm-subset)
+  target_link_libraries(metal2vulkan::spirv INTERFACE SPIRV-Tools-static)
+else()
+  find_package(LLVM 22.1 REQUIRED CONFIG)
+  find_package(SPIRV-Tools REQUIRED CONFIG)
+  target_include_directories(metal2vulkan::llvm INTERFACE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(metal2vulkan::llvm INTERFACE LLVM)
+  target_link_libraries(metal2vulkan::spirv INTERFACE SPIRV-Tools)
+endif()
