@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Shared by every script: the checkout, the cache and its resumable steps. Runs on macOS's bash 3.2.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -14,7 +14,7 @@ fail() {
 
 have() { command -v "$1" >/dev/null; }
 
-sha256() { shasum -a 256 "$@" | cut -d ' ' -f 1; }
+sha256() { shasum -a 256 | cut -d ' ' -f 1; }
 
 # A short name for whatever comes in on standard input.
 key() { sha256 | cut -c 1-12; }

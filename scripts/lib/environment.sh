@@ -4,7 +4,7 @@
 # shellcheck source=scripts/lib/locations.sh
 source "$(dirname "${BASH_SOURCE[0]}")/locations.sh"
 
-export METAL2VULKAN_SPIRV_HEADERS_SOURCE=$spirv_headers_source
+export METAL2VULKAN_SPIRV_HEADERS=$spirv_headers_source
 
 export CCACHE_DIR=$cache/ccache
 export CCACHE_BASEDIR=$root
@@ -21,4 +21,22 @@ use_vulkan_tools() {
   export VK_ADD_DRIVER_FILES=${drivers[0]}
   export VK_LAYER_PATH=$vulkan_tools/share/vulkan/explicit_layer.d
   export PATH=$vulkan_tools/bin:$PATH
+}
+
+use_emscripten_tools() {
+  export METAL2VULKAN_EMSCRIPTEN=$emscripten
+  export METAL2VULKAN_WASM_DEPENDENCIES=$wasm_dependencies
+  export PATH=$emscripten_tools/bin:$PATH
+  # An emsdk that the user has activated would redirect our compiler.
+  unset EM_CACHE EM_CONFIG EMSDK_PYTHON BINARYEN LLVM NODE_JS
+}
+
+# configure PRESET TOOLS ARGUMENTS...: CMake never notices by itself that its compiler has moved.
+configure() {
+  local preset=$1 tools=$2
+  shift 2
+  local folder=$root/build/$preset
+  [[ $(cat "$folder/tools" 2>/dev/null) == "$tools $root" ]] || set -- --fresh "$@"
+  cmake -S "$root" --preset "$preset" --log-level=WARNING "$@" >/dev/null
+  echo "$tools $root" >"$folder/tools"
 }

@@ -8,6 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 host_tools=$cache/host-$(key <"$root/scripts/environments/host.yml")
 vulkan_tools=$cache/vulkan-$(key <"$root/scripts/environments/vulkan.yml")
 emscripten_tools=$cache/emscripten-$(key <"$root/scripts/environments/emscripten.yml")
+emscripten=$emscripten_tools/lib/emscripten-4.0.9
 
 llvm_version=22.1.8
 spirv_tools_version=2025.1~rc1
@@ -16,3 +17,12 @@ spirv_headers_version=1.4.309.0
 llvm_source=${METAL2VULKAN_LLVM_SOURCE:-$cache/llvm-$llvm_version}
 spirv_tools_source=${METAL2VULKAN_SPIRV_TOOLS_SOURCE:-$cache/spirv-tools-${spirv_tools_version/\~/.}}
 spirv_headers_source=${METAL2VULKAN_SPIRV_HEADERS_SOURCE:-$cache/spirv-headers-$spirv_headers_version}
+
+# The list of LLVM's files names only the inner folder, so a longer list reuses the object files.
+wasm_build=$cache/wasm-$(
+  {
+    cat "$root"/wasm/dependencies/{CMakeLists.txt,llvm.cmake}
+    echo "$emscripten_tools $llvm_source $spirv_tools_source $spirv_headers_source"
+  } | key
+)
+wasm_dependencies=$wasm_build/subset-$(key <"$root/wasm/dependencies/llvm-files.txt")
