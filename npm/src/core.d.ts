@@ -1,0 +1,30 @@
+// The types of core.js, which Emscripten generates around wasm/bindings.cpp.
+
+export interface Reply<T> {
+  /** A JSON array. */
+  diagnostics: string;
+  /** Undefined for a refusal. */
+  value: T | undefined;
+}
+
+export interface CoreLibrary {
+  functions(): Reply<string>;
+  describe(name: string): Reply<string>;
+  decode(name: string): Reply<number>;
+  translate(
+    name: string,
+    options: string,
+  ): Reply<{ code: Uint32Array<ArrayBuffer> | string; reflection: string }>;
+  delete(): void;
+}
+
+export interface Core {
+  open(bytes: Uint8Array, checkHashes: boolean): Reply<CoreLibrary>;
+}
+
+export default function createCore(settings: {
+  /** Read by wasm/instantiate.js. */
+  compiled: WebAssembly.Module;
+  print(line: string): void;
+  printErr(line: string): void;
+}): Core;

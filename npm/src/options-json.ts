@@ -1,0 +1,26 @@
+import type { TranslateOptions } from "./options.js";
+
+/** Rewrites what JSON.stringify would refuse or silently change. */
+function preserve(_key: string, value: unknown): unknown {
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set || ArrayBuffer.isView(value)) return [...(value as Iterable<unknown>)];
+  if (typeof value === "bigint") return String(value);
+  return value;
+}
+
+function preserveConstant(key: string, value: unknown): unknown {
+  if (typeof value !== "number") return preserve(key, value);
+  if (Object.is(value, -0)) return "-0";
+  // Such a number may have been rounded already. With an exponent only a float constant takes it.
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) return value.toExponential();
+  return Number.isNaN(value) ? "NaN" : value;
+}
+
+/** The text for the core's `parseOptions`, which alone checks the options. */
+export function optionsToJson(options: TranslateOptions): string {
+  return JSON.stringify(options, (key, value: unknown): unknown =>
+    key === "constants" && value !== undefined
+      ? JSON.parse(JSON.stringify(value, preserveConstant))
+      : preserve(key, value),
+  );
+}

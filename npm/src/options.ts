@@ -1,0 +1,49 @@
+/** `ir` is the translator's own IR as text, for debugging. Its form is not stable. */
+export type Target = "spirv" | "spvasm" | "ir";
+
+/** Text is read as on the command line, such as `0x10`. Give an integer above 2^53 as a bigint. */
+export type ConstantScalar = boolean | number | bigint | string;
+
+/** A scalar, or the lanes of a vector. */
+export type ConstantValue = ConstantScalar | readonly ConstantScalar[];
+
+/** Where one stage's resources go: a resource's binding is its kind's base plus its Metal index. */
+export interface BindingLayout {
+  set: number;
+  bufferBase: number;
+  textureBase: number;
+  samplerBase: number;
+  constexprSamplerBase: number;
+  colorBase: number;
+  /** Resources that have no Metal slot to themselves. */
+  extraBase: number;
+}
+
+export interface TranslateOptions {
+  /** `spirv` by default. */
+  target?: Target;
+  /** Function constants, by name or index. */
+  constants?: Readonly<Record<string, ConstantValue>>;
+  /** The other constants stay specialization constants (default), or fold as Metal's undefined. */
+  unsetConstants?: "specialize" | "undefined";
+  /** Without it the size is specialization constants 0, 1 and 2. */
+  threadgroupSize?: readonly [x: number, y?: number, z?: number];
+  /** Bytes of `[[threadgroup(n)]]`, by n. The others are specialization constants 16 + n. */
+  threadgroupMemory?: Readonly<Record<number, number>>;
+  /** Indices of the `[[sampler(n)]]` that the host creates with pixel coordinates. */
+  pixelCoordinateSamplers?: readonly number[];
+  /** Reads and writes buffers by scalars, for hosts that place vectors at any multiple of 4. */
+  wordAccess?: boolean;
+  /** True by default. False suits hosts that use a viewport of negative height. */
+  flipY?: boolean;
+  /** Runs SPIRV-Tools' validator on the result. True by default. */
+  validate?: boolean;
+  /** Descriptor sets and binding bases, for each stage. */
+  bindings?: Partial<Record<"kernel" | "vertex" | "fragment", Partial<BindingLayout>>>;
+  /** `dispatchThreads`: the grid need not be a multiple of the threadgroup. */
+  exactGrid?: boolean;
+  /** The subgroup width that the host promises. */
+  subgroupSize?: 32 | 64;
+  /** A parsed Khronos profiles JSON, as `vulkaninfo --json` writes it. */
+  profile?: object;
+}

@@ -1,0 +1,99 @@
+import createCore, { type Core, type CoreLibrary, type Reply } from "./core.js";
+import { type Diagnostic, TranslationError } from "./diagnostic.js";
+
+/** What it takes to open a library again in another instance. */
+export interface Source {
+  readonly bytes: Uint8Array;
+  readonly checkHashes: boolean;
+}
+
+export interface Outcome<T> {
+  value: T;
+  diagnostics: Diagnostic[];
+}
+
+interface Instance {
+  readonly core: Core;
+  readonly libraries: WeakMap<Source, CoreLibrary>;
+  /** What the current call has printed, which for a fatal error of LLVM is the reason. */
+  readonly printed: string[];
+}
+
+const maxPrintedLines = 4;
+
+function instantiate(module: WebAssembly.Module): Instance {
+  const printed: string[] = [];
+  const print = (line: string): void => {
+    if (printed.push(line) > maxPrintedLines) printed.shift();
+  };
+  const core = createCore({ compiled: module, print, printErr: print });
+  return { core, libraries: new WeakMap(), printed };
+}
+
+function crashDiagnostic(cause: unknown, printed: string[], entry?: string): Diagnostic {
+  const reasons = printed.filter((line) => line && !line.startsWith("Aborted("));
+  return {
+    severity: "error",
+    code: "crashed",
+    message: `the translator stopped: ${reasons.join(" ") || String(cause)}`,
+    ...(entry === undefined ? {} : { entry }),
+    hint: "the file is probably damaged; if Metal loads it, this is a bug in metal2vulkan",
+  };
+}
+
+/**
+ * Runs the core, and outlives its failures. LLVM's reader can leave an instance's memory in any
+ * state, so after an exception or a reader error the instance is dropped. The next call takes a
+ * fresh one and opens its library again.
+ */
+export class Sandbox {
+  readonly #module: WebAssembly.Module;
+  #instance: Instance | undefined;
+
+  constructor(module: WebAssembly.Module) {
+    this.#module = module;
+    this.#instance = instantiate(module);
+  }
+
+  /** Throws a TranslationError for a refusal or a crash. */
+  call<T>(source: Source, action: (library: CoreLibrary) => Reply<T>, entry?: string): Outcome<T> {
+    const instance = (this.#instance ??= instantiate(this.#module));
+    const library = instance.libraries.get(source) ?? this.#open(instance, source);
+    return this.#guard(instance, () => action(library), entry);
+  }
+
+  close(source: Source): void {
+    const library = this.#instance?.libraries.get(source);
+    this.#instance?.libraries.delete(source);
+    try {
+      library?.delete();
+    } catch {
+      // Dropping the instance frees the library just as well.
+      this.#instance = undefined;
+    }
+  }
+
+  #open(instance: Instance, source: Source): CoreLibrary {
+    const open = () => instance.core.open(source.bytes, source.checkHashes);
+    const library = this.#guard(instance, open).value;
+    instance.libraries.set(source, library);
+    return library;
+  }
+
+  #guard<T>(instance: Instance, action: () => Reply<T>, entry?: string): Outcome<T> {
+    instance.printed.length = 0;
+    let value: T | undefined;
+    let diagnostics: Diagnostic[];
+    try {
+      const reply = action();
+      value = reply.value;
+      diagnostics = JSON.parse(reply.diagnostics) as Diagnostic[];
+    } catch (cause) {
+      this.#instance = undefined;
+      throw new TranslationError([crashDiagnostic(cause, instance.printed, entry)], { cause });
+    }
+    if (diagnostics.some(({ code }) => code === "invalid-bitcode")) this.#instance = undefined;
+    if (value === undefined) throw new TranslationError(diagnostics);
+    return { value, diagnostics };
+  }
+}

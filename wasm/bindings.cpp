@@ -1,0 +1,88 @@
+// The Embind face of `Library`. npm/src/core.d.ts describes it to TypeScript.
+
+#include "metal2vulkan/library.h"
+
+#include <emscripten/bind.h>
+#include <emscripten/val.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace metal2vulkan {
+namespace {
+
+using emscripten::val;
+
+/// Every call answers `{diagnostics, value?}`, with the diagnostics as JSON. A refusal has no
+/// value.
+val reply(std::span<const Diagnostic> diagnostics, const val& value) {
+  val object = val::object();
+  object.set("diagnostics", toJson(diagnostics));
+  object.set("value", value);
+  return object;
+}
+
+val refusal(const Diagnostic& error) { return reply({&error, 1}, val::undefined()); }
+
+template <typename T> val reply(Result<T> result) {
+  return result ? reply({}, val(std::move(*result))) : refusal(result.error());
+}
+
+/// Copies a Uint8Array straight into place. Embind's own string conversion would copy it twice.
+std::string copyIn(const val& array) {
+  std::string bytes(array["length"].as<size_t>(), '\0');
+  const val view(
+      emscripten::typed_memory_view(bytes.size(), reinterpret_cast<uint8_t*>(bytes.data())));
+  view.call<void>("set", array);
+  return bytes;
+}
+
+/// A Uint32Array that owns its words, since a view would dangle.
+val copyOut(std::span<const uint32_t> words) {
+  return val(emscripten::typed_memory_view(words.size(), words.data())).call<val>("slice");
+}
+
+val openLibrary(const val& bytes, bool checkHashes) {
+  return reply(Library::open(copyIn(bytes), {.checkHashes = checkHashes}));
+}
+
+val listFunctions(const Library& library) { return reply({}, val(toJson(library.functions()))); }
+
+val describe(Library& library, const std::string& function) {
+  return reply(library.describe(function));
+}
+
+val decode(Library& library, const std::string& function) {
+  return reply(library.decode(function));
+}
+
+val translate(Library& library, const std::string& function, const std::string& optionsJson) {
+  const Result<Options> options = parseOptions(optionsJson);
+  if (!options)
+    return refusal(options.error());
+  const Translation translation = library.translate(function, *options);
+  if (!translation.ok)
+    return reply(translation.diagnostics, val::undefined());
+
+  val value = val::object();
+  value.set("code",
+            options->target == Target::Spirv ? copyOut(translation.words) : val(translation.text));
+  value.set("reflection", translation.reflection);
+  return reply(translation.diagnostics, value);
+}
+
+} // namespace
+
+EMSCRIPTEN_BINDINGS(metal2vulkan) {
+  emscripten::class_<Library>("Library")
+      .function("functions", &listFunctions)
+      .function("describe", &describe)
+      .function("decode", &decode)
+      .function("translate", &translate);
+  emscripten::function("open", &openLibrary);
+}
+
+} // namespace metal2vulkan
