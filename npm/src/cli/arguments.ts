@@ -1,0 +1,131 @@
+import { readFileSync } from "node:fs";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { defaultTimeoutSeconds } from "./thread.js";
+
+export interface CommonFlags {
+  entry?: string[];
+  function?: string[];
+  stage: "auto" | "vertex" | "fragment" | "kernel" | "compute" | "passthrough";
+  checkHashes: boolean;
+  timeout: number;
+  json?: boolean;
+}
+
+export interface TranslateFlags extends CommonFlags {
+  output?: string;
+  emitMeta?: string;
+  target?: string;
+  constant?: Record<string, string>;
+  unsetConstants?: string;
+  threadgroupSize?: number[];
+  threadgroupMemory?: Record<string, number>;
+  exactGrid?: boolean;
+  subgroupSize?: number;
+  profile?: string;
+  options?: string;
+  flipY: boolean;
+  validate: boolean;
+}
+
+export type Invocation =
+  | { command: "inspect"; input: string; flags: CommonFlags }
+  | { command: "translate"; input: string; outputFile?: string; flags: TranslateFlags };
+
+function wholeNumber(text: string): number {
+  if (!/^\s*\d+\s*$/.test(text)) throw new InvalidArgumentError(`"${text}" is not a whole number.`);
+  return Number(text);
+}
+
+function seconds(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("Give a number of seconds.");
+  return Number(text);
+}
+
+function path(text: string): string {
+  if (!text) throw new InvalidArgumentError("The path is empty.");
+  return text;
+}
+
+const append = (name: string, names: string[] = []): string[] => [...names, name];
+
+/** Collects repeated KEY=VALUE arguments. */
+function assignments<T>(parse: (text: string) => T) {
+  return (text: string, earlier?: Record<string, T>): Record<string, T> => {
+    const [, key, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+    if (!key || !value) throw new InvalidArgumentError('It needs "=" and a value.');
+    return { ...earlier, [key.trim()]: parse(value) };
+  };
+}
+
+function withCommonOptions(command: Command): Command {
+  const stages = ["auto", "vertex", "fragment", "kernel", "compute", "passthrough"];
+  return command
+    .option("--entry <name>", "a function to select; repeatable (default: all)", append)
+    .option("--function <name>", "the same as --entry", append)
+    .addOption(new Option("--stage <stage>", "select by stage").choices(stages).default("auto"))
+    .option("--no-check-hashes", "read a metallib whose SHA-256 hashes do not match")
+    .option("--timeout <seconds>", "for each function; 0 is none", seconds, defaultTimeoutSeconds)
+    .option("--json", "print one JSON array on standard output, and nothing else there");
+}
+
+function translateCommand(): Command {
+  return new Command("metal2vulkan")
+    .description("Translates compiled Metal shaders to Vulkan SPIR-V.")
+    .argument("<input>", "a .metallib, .air or .ll file, or - for standard input")
+    .argument("[output]", "the file to write one function to", path)
+    .option("-o, --output <path>", "a folder, a file or - (default: INPUT.out/)", path)
+    .option("--emit-meta <file>", "where to write one function's reflection", path)
+    .option("--target <target>", "spirv, spvasm or ir (default: by the output's extension)")
+    .option("--constant <name=value>", "a function constant; repeatable", assignments(String))
+    .option("--unset-constants <mode>", "what the others become: specialize (default) or undefined")
+    .option("--threadgroup-size <x[,y[,z]]>", "fix the threadgroup size", (text) =>
+      text.split(",").map(wholeNumber),
+    )
+    .option(
+      "--threadgroup-memory <n=bytes>",
+      "fix the length of [[threadgroup(n)]]; repeatable",
+      assignments(wholeNumber),
+    )
+    .option("--exact-grid", "the grid need not be a multiple of the threadgroup")
+    .option("--subgroup-size <lanes>", "the width that the host promises: 32 or 64", wholeNumber)
+    .option("--profile <file>", "a Khronos profiles JSON that describes the device", path)
+    .option("--options <file>", "the JavaScript API's options as JSON; flags override it", path)
+    .option("--no-flip-y", "for hosts that use a viewport of negative height")
+    .option("--no-validate", "skip SPIRV-Tools' validator")
+    .addHelpText(
+      "after",
+      `
+Examples:
+  metal2vulkan shaders.metallib -o out/              out/NAME.spv and out/NAME.json for each
+  metal2vulkan shaders.metallib --entry blur -o blur.spv
+  metal2vulkan inspect shaders.metallib              functions, stages and arguments
+
+Exit status: 0 all translated; 2 something was refused; 1 wrong call or I/O error.`,
+    );
+}
+
+function packageVersion(): string {
+  const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
+/** Throws a CommanderError for a wrong call, and after it has given `print` the help or version. */
+export function parseArguments(args: string[], print: (text: string) => void): Invocation {
+  const parse = (command: Command, words: string[]): Command =>
+    withCommonOptions(command)
+      .version(packageVersion())
+      .exitOverride()
+      .configureOutput({ writeOut: print, outputError: () => undefined })
+      .parse(words, { from: "user" });
+
+  if (args[0] === "inspect") {
+    const inspect = new Command("metal2vulkan inspect")
+      .description("Lists functions with their stages, versions and arguments.")
+      .argument("<input>", "a .metallib, .air or .ll file, or - for standard input");
+    const [input] = parse(inspect, args.slice(1)).processedArgs as [string];
+    return { command: "inspect", input, flags: inspect.opts() };
+  }
+  const translate = parse(translateCommand(), args);
+  const [input, outputFile] = translate.processedArgs as [string, string?];
+  return { command: "translate", input, outputFile, flags: translate.opts() };
+}

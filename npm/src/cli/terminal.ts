@@ -1,0 +1,64 @@
+import { type Diagnostic, formatDiagnostic } from "../diagnostic.js";
+import { ioError } from "./failure.js";
+
+/** Control characters, and the separators and marks that break or reorder a line. */
+const unsafe = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** One line in which every character shows itself. Names come from files that anyone may write. */
+export function printable(text: string): string {
+  return text.replace(unsafe, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function printableLines(text: string): string {
+  return text.split("\n").map(printable).join("\n");
+}
+
+/** The escapes that `printable` adds are JSON's own, so the value stays the same. */
+export function toJson(value: unknown): string {
+  return `${printableLines(JSON.stringify(value, null, 2))}\n`;
+}
+
+/** Resolves when the data has left the process, so that exiting cannot cut it short. */
+function write(stream: NodeJS.WriteStream, data: string | Uint8Array): Promise<void> {
+  return new Promise((resolve, reject) => {
+    stream.once("error", reject);
+    stream.write(data, (error) => {
+      if (error) return;
+      stream.off("error", reject);
+      resolve();
+    });
+  });
+}
+
+export async function writeOut(data: string | Uint8Array): Promise<void> {
+  try {
+    await write(process.stdout, data);
+  } catch (cause) {
+    throw ioError("write to standard output", cause, "write to a file instead");
+  }
+}
+
+export async function writeError(text: string): Promise<void> {
+  // There is nowhere to report that standard error is closed.
+  await write(process.stderr, text).catch(() => undefined);
+}
+
+export function report(label: string, text: string): Promise<void> {
+  return writeError(`metal2vulkan: ${label}: ${printable(text)}\n`);
+}
+
+/** One FALLBACK line for a refusal, however many errors it has, and one line for each warning. */
+export async function reportDiagnostics(
+  input: string,
+  diagnostics: readonly Diagnostic[],
+): Promise<void> {
+  const of = (kind: Diagnostic["severity"]): string[] =>
+    diagnostics.filter(({ severity }) => severity === kind).map(formatDiagnostic);
+  for (const warning of of("warning")) await report("warning", `${input}: ${warning}`);
+  const errors = of("error");
+  if (errors.length > 0) await report("FALLBACK", `${input}: ${errors.join("; ")}`);
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,67 @@
+import type { FunctionInfo } from "../library.js";
+import type { TranslateOptions } from "../options.js";
+import type { TranslateFlags } from "./arguments.js";
+import { failure, refusalOf } from "./failure.js";
+import { isObject, readJsonObject } from "./input.js";
+import type { TranslatorThread } from "./thread.js";
+
+/** The flags over the `--options` file. The core checks the result. */
+export async function readOptions(
+  flags: TranslateFlags,
+  outputTarget: string | undefined,
+): Promise<TranslateOptions> {
+  const options = flags.options === undefined ? {} : await readJsonObject(flags.options);
+  const fromFlags = {
+    target: flags.target ?? options.target ?? outputTarget,
+    constants: flags.constant,
+    unsetConstants: flags.unsetConstants,
+    threadgroupSize: flags.threadgroupSize,
+    threadgroupMemory: flags.threadgroupMemory,
+    exactGrid: flags.exactGrid,
+    subgroupSize: flags.subgroupSize,
+    profile: flags.profile === undefined ? undefined : await readJsonObject(flags.profile),
+    flipY: flags.flipY ? undefined : false,
+    validate: flags.validate ? undefined : false,
+  };
+  for (const [key, value] of Object.entries(fromFlags)) {
+    if (value === undefined) continue;
+    const earlier = options[key];
+    const merge = key !== "profile" && isObject(earlier) && isObject(value);
+    options[key] = merge ? { ...earlier, ...value } : value;
+  }
+  return options;
+}
+
+/** A constant that no selected function declares is a slip, and would otherwise change nothing. */
+export async function checkConstantNames(
+  options: TranslateOptions,
+  selected: readonly FunctionInfo[],
+  thread: TranslatorThread,
+): Promise<void> {
+  const unknown = new Set(isObject(options.constants) ? Object.keys(options.constants) : []);
+  const declared = new Set<string>();
+  let allRead = true;
+  for (const info of selected) {
+    if (unknown.size === 0) return;
+    try {
+      for (const { name, index } of (await thread.describe(info.name)).constants) {
+        declared.add(name);
+        unknown.delete(name);
+        unknown.delete(String(index));
+      }
+    } catch (error) {
+      // This function may be the one. Translating it reports why it cannot be read.
+      refusalOf(error);
+      allRead = false;
+    }
+  }
+  if (unknown.size === 0 || !allRead) return;
+
+  const shown = [...declared].slice(0, 12);
+  const more = declared.size > shown.length ? ' and more, which "metal2vulkan inspect" lists' : "";
+  throw failure(
+    "invalid-option",
+    `no selected function declares the constant ${[...unknown].join(", ")}`,
+    declared.size > 0 ? `the constants are ${shown.join(", ")}${more}` : "they declare none",
+  );
+}
