@@ -36,9 +36,9 @@ export interface BufferBinding extends BindingSlot {
   kind: "buffer";
   descriptorType: "storage_buffer" | "uniform_buffer";
   addressSpace: "device" | "constant";
-  /** The element type that the shader declares. */
+  /** The element type that the shader declares. A member that is a pointer holds a device address. */
   layout: TypeLayout;
-  /** The least number of bytes to bind: one element. */
+  /** The least number of bytes to bind: one element, or all of a uniform buffer. */
   minSize: number;
   /** The bound offset must be a multiple of this, besides meeting the device's own limit. */
   alignment: number;
@@ -146,17 +146,34 @@ export interface FunctionConstant {
   definedId: number;
 }
 
-/** A 32-bit unsigned push constant that the translation needs and Metal does not. */
+/** A push constant that the translation needs and Metal does not. Its words are unsigned. */
 export interface HiddenValue {
   /**
-   * - `buffer_identity`: 0 when nothing is bound at `[[buffer(metalIndex)]]`; otherwise a number that is
-   *   the same for two slots exactly when they are bound to the same buffer at the same offset.
-   * - `texture_bound`: 0 when nothing is bound at `[[texture(metalIndex)]]`, else 1.
+   * - `buffer_unbound`, `texture_unbound`: 1 when nothing is bound at the slot, else 0.
+   * - `buffer_identity`: any number that is the same for two slots exactly when they hold the same
+   *   buffer, or are both unbound.
+   * - `buffer_offset`: the byte offset at which Metal's host would bind the buffer.
+   * - `buffer_remainder`: with `unalignedBuffers`, the bytes from the descriptor's offset to that one.
+   * - `buffer_address`: two words, the device address of the buffer at that offset.
+   * - `grid_size`: three words, the threads of an `exactGrid` dispatch.
+   * - `dispatch_base`: three words, with `dispatchBase` the position of this dispatch's first threadgroup.
+   * - `threadgroup_count`: three words, with `dispatchBase` the threadgroups of the whole grid.
    */
-  role: "buffer_identity" | "texture_bound";
+  role:
+    | "buffer_unbound"
+    | "texture_unbound"
+    | "buffer_identity"
+    | "buffer_offset"
+    | "buffer_remainder"
+    | "buffer_address"
+    | "grid_size"
+    | "dispatch_base"
+    | "threadgroup_count";
+  /** The slot, for the roles of a buffer or texture. */
   metalIndex: number | null;
   /** In bytes from the start of the push constants. A fragment function's start at 64. */
   offset: number;
+  size: number;
 }
 
 export interface Threadgroup {
@@ -184,6 +201,8 @@ export interface ThreadgroupArgument {
 export interface Requirements {
   /** Members of Vulkan's feature structures, such as `shaderFloat16`. */
   features: string[];
+  /** Boolean members of Vulkan's property structures that must be true, such as `shaderRoundingModeRTEFloat16`. */
+  properties: string[];
   /** Device extensions beyond Vulkan 1.2. */
   extensions: string[];
   /** The least value of each Vulkan limit that the module needs above the guaranteed one. */

@@ -35,6 +35,13 @@ struct BindingLayout {
   uint32_t extraBase = 256;
 };
 
+/// What a device has, under Vulkan's own names.
+struct DeviceProfile {
+  /// The boolean features and properties that are true.
+  std::set<std::string, std::less<>> features;
+  std::map<std::string, uint64_t, std::less<>> limits;
+};
+
 struct Options {
   Target target = Target::Spirv;
   /// By name or decimal index. A value is text such as `true`, `-3`, `0x10`, `1.5` or `1,2,3`.
@@ -44,9 +51,23 @@ struct Options {
   std::optional<std::array<uint32_t, 3>> threadgroupSize;
   /// Bytes of `[[threadgroup(n)]]`, by n. The others are specialization constants 16 + n.
   std::map<uint32_t, uint32_t> threadgroupMemory;
+  /// For `dispatchThreads`: the grid need not be a multiple of the threadgroup.
+  bool exactGrid = false;
+  /// Lets the host split a grid into several dispatches, each with its first threadgroup's position.
+  bool dispatchBase = false;
+  /// The subgroup size that the host promises, which makes SIMD-group operations native.
+  std::optional<uint32_t> subgroupSize;
+  /// The lanes of a Metal SIMD-group. Only tests change it, as no CPU driver has 32 lanes.
+  uint32_t simdWidth = 32;
+  /// Without one, the output uses whichever features suit the shader.
+  std::optional<DeviceProfile> profile;
+  /// Indices of the `[[buffer(n)]]` that the host binds at any multiple of 4 bytes.
+  std::set<uint32_t> unalignedBuffers;
+  /// Makes uniform buffers of the `constant` buffers that have a bounded size of at most 16 KiB.
+  bool uniformBuffers = false;
   /// Indices of the `[[sampler(n)]]` that the host creates with pixel coordinates.
   std::set<uint32_t> pixelCoordinateSamplers;
-  /// Reads and writes buffers by scalars, for hosts that place vectors at any multiple of 4.
+  /// Reads and writes buffers by scalars, even where a vector is proven to be aligned.
   bool wordAccess = false;
   bool flipY = true;
   bool validate = true;
