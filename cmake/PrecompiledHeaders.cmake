@@ -1,6 +1,15 @@
 # Parsing LLVM's headers is most of the time that a file takes to compile.
 
+# precompile_headers(TARGET <header>...). List only the toolchain's headers, which never change.
 function(precompile_headers target)
+  # A precompiled header holds its build folder's path, so ccache must not hand it to another one.
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx)
+  string(SHA1 folder ${stem})
+  set_source_files_properties(${stem}.cxx PROPERTIES COMPILE_OPTIONS -frandom-seed=${folder})
+  target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  # ccache hashes this file in its place, so that object files are shared all the same.
+  file(CONFIGURE OUTPUT ${stem}.pch.sum CONTENT "${ARGN}")
+
   list(TRANSFORM ARGN REPLACE "(.+)>$" "$<$<COMPILE_LANGUAGE:CXX>:\\1$<ANGLE-R>>")
   target_precompile_headers(${target} PRIVATE ${ARGN})
 endfunction()

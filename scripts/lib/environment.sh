@@ -9,6 +9,8 @@ export METAL2VULKAN_SPIRV_HEADERS=$spirv_headers_source
 export CCACHE_DIR=$cache/ccache
 export CCACHE_BASEDIR=$root
 export CCACHE_SLOPPINESS=pch_defines,time_macros
+export CCACHE_PCH_EXTSUM=1
+export CCACHE_MAXSIZE=2G
 
 use_host_tools() {
   export METAL2VULKAN_HOST_TOOLS=$host_tools
@@ -25,6 +27,7 @@ use_vulkan_tools() {
 
 use_emscripten_tools() {
   export METAL2VULKAN_EMSCRIPTEN=$emscripten
+  export CCACHE_COMPILERTYPE=clang
   export METAL2VULKAN_WASM_DEPENDENCIES=$wasm_dependencies
   export PATH=$emscripten_tools/bin:$PATH
   # An emsdk that the user has activated would redirect our compiler.
