@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -16,8 +17,7 @@ namespace {
 
 using emscripten::val;
 
-/// Every call answers `{diagnostics, value?}`, with the diagnostics as JSON. A refusal has no
-/// value.
+/// Every call answers `{diagnostics, value}`, the former as JSON. A refusal has no value.
 val reply(std::span<const Diagnostic> diagnostics, const val& value) {
   val object = val::object();
   object.set("diagnostics", toJson(diagnostics));
@@ -27,8 +27,8 @@ val reply(std::span<const Diagnostic> diagnostics, const val& value) {
 
 val refusal(const Diagnostic& error) { return reply({&error, 1}, val::undefined()); }
 
-template <typename T> val reply(Result<T> result) {
-  return result ? reply({}, val(std::move(*result))) : refusal(result.error());
+template <typename T> val reply(const Result<T>& result) {
+  return result ? reply({}, val(*result)) : refusal(result.error());
 }
 
 /// Copies a Uint8Array straight into place. Embind's own string conversion would copy it twice.
@@ -46,7 +46,10 @@ val copyOut(std::span<const uint32_t> words) {
 }
 
 val openLibrary(const val& bytes, bool checkHashes) {
-  return reply(Library::open(copyIn(bytes), {.checkHashes = checkHashes}));
+  Result<Library> library = Library::open(copyIn(bytes), {.checkHashes = checkHashes});
+  if (!library)
+    return refusal(library.error());
+  return reply({}, val(std::make_unique<Library>(std::move(*library))));
 }
 
 val listFunctions(const Library& library) { return reply({}, val(toJson(library.functions()))); }

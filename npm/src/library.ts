@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import type { CoreLibrary, Reply } from "./core.js";
 import type { Diagnostic } from "./diagnostic.js";
 import { optionsToJson } from "./options-json.js";
