@@ -1,0 +1,125 @@
+/**
+ * Runs translated functions on Vulkan, in Metal's terms.
+ *
+ * A buffer is a typed array or a DataView. Views of one ArrayBuffer are one Metal buffer, bound at
+ * their byte offsets. A texture is `{format, size, data, dimension?, layers?, levels?}`. Results
+ * are written back into those arrays.
+ */
+import { afterAll, afterEach } from "@jest/globals";
+import { Connection } from "./connection.js";
+
+let connection;
+
+async function disconnect() {
+  const closing = connection;
+  connection = undefined;
+  await closing?.close();
+}
+
+// A job that crashed the process or ran out of time must not fail the next test too.
+afterEach(async () => {
+  if (connection?.busy) await disconnect();
+});
+afterAll(disconnect);
+
+const request = (json, blobs) => (connection ??= new Connection()).request(json, blobs);
+const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+const size3 = (size) => size && [size, 1, 1].flat().slice(0, 3);
+const mapValues = (object = {}, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+const lanes = (value) =>
+  [value].flat().map((lane) => (typeof lane === "bigint" ? `${lane}` : lane));
+
+function indexIn(list, item) {
+  if (!list.includes(item)) list.push(item);
+  return list.indexOf(item);
+}
+
+class Job {
+  #blobs = [];
+  #buffers = [];
+  #textures = [];
+
+  view = (view) => ({ buffer: indexIn(this.#buffers, view.buffer), offset: view.byteOffset });
+  texture = (texture) => indexIn(this.#textures, texture);
+  attachment = ({ texture, clear }) => ({
+    texture: this.texture(texture),
+    clear: typeof clear === "number" ? [clear, 0, 0, 0] : clear,
+  });
+
+  function({ code, reflection, constants, buffers, textures, samplers }) {
+    return {
+      code: this.#blob(bytesOf(code)),
+      reflection,
+      constants: mapValues(constants, lanes),
+      buffers: mapValues(buffers, this.view),
+      textures: mapValues(textures, this.texture),
+      samplers,
+    };
+  }
+
+  async run(command, pointers = []) {
+    const links = pointers.map(({ at, to }) => [this.view(at), this.view(to)]);
+    const buffers = this.#buffers.map((buffer) => ({
+      data: this.#blob(new Uint8Array(buffer)),
+      pointers: {},
+    }));
+    for (const [at, to] of links) buffers[at.buffer].pointers[at.offset] = to;
+    const textures = this.#textures.map(({ data, size, ...rest }) => ({
+      ...rest,
+      size: size3(size),
+      data: data && this.#blob(bytesOf(data)),
+    }));
+
+    const reply = await request({ ...command, resources: { buffers, textures } }, this.#blobs);
+    const targets = [
+      ...this.#buffers.map((buffer) => new Uint8Array(buffer)),
+      ...this.#textures.map(({ data }) => data && bytesOf(data)),
+    ];
+    reply.blobs.forEach((blob, index) => targets[index]?.set(blob));
+  }
+
+  #blob(bytes) {
+    return this.#blobs.push(bytes) - 1;
+  }
+}
+
+export const deviceInfo = async () => (await request({ info: true })).info;
+
+/**
+ * `kernel` is a translation. A size is a number or up to three. `pointers` lists `{at, to}`: the 8
+ * bytes where the view `at` starts hold the address of the view `to`.
+ */
+export function dispatch(kernel, state) {
+  const job = new Job();
+  const command = {
+    kernel: job.function({ ...kernel, ...state }),
+    threadgroupSize: size3(state.threadgroupSize),
+    threadgroupMemory: state.threadgroupMemory,
+    threadgroups: size3(state.threadgroups),
+    threads: size3(state.threads),
+  };
+  return job.run({ dispatch: command, compileOnly: state.compileOnly }, state.pointers);
+}
+
+/**
+ * `vertex` and `fragment` are translations together with their arguments. `indices` is a
+ * Uint16Array or Uint32Array. The rest is as in the harness's `Draw`.
+ */
+export function draw({ vertex, fragment, colors, depth, indices, compileOnly, ...state }) {
+  const job = new Job();
+  const command = {
+    count: indices?.length,
+    ...state,
+    vertex: job.function(vertex),
+    fragment: fragment && job.function(fragment),
+    colors: mapValues(colors, job.attachment),
+    depth: depth && job.attachment(depth),
+    indices: indices && {
+      view: job.view(indices),
+      bytesPerIndex: indices.BYTES_PER_ELEMENT,
+      baseVertex: state.baseVertex,
+    },
+  };
+  return job.run({ draw: command, compileOnly });
+}

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+/// A job is described as a Metal host would describe it. Everything Vulkan needs beyond that comes
+/// from the reflection.
+namespace metal2vulkan::harness {
+
+using Bytes = std::vector<uint8_t>;
+using Size3 = std::array<uint32_t, 3>;
+
+/// A place in one of `Resources::buffers`.
+struct BufferView {
+  size_t buffer = 0;
+  uint64_t offset = 0;
+};
+
+struct Buffer {
+  Bytes data;
+  /// Pointers inside the buffer, by byte offset. For the run those 8 bytes hold the device address
+  /// of the view; unless the shader overwrites them they come back as they were given.
+  std::map<uint64_t, BufferView> pointers;
+};
+
+enum class Dimension : uint8_t { D1, D2, D3, Cube, Buffer };
+
+struct Texture {
+  /// Metal's name for the pixel format, such as `rgba8Unorm`, `r32Float` or `depth32Float`.
+  std::string format;
+  Dimension dimension = Dimension::D2;
+  Size3 size{1, 1, 1};
+  /// Array elements. One element of a cube is six faces.
+  uint32_t layers = 1;
+  uint32_t levels = 1;
+  /// A multisampled texture has no `data`: it starts as zeros and is not read back.
+  uint32_t samples = 1;
+  /// Tightly packed, ordered by level, layer, face, slice and row. Empty means zeros.
+  Bytes data;
+};
+
+/// The memory of a job. A run leaves its results here.
+struct Resources {
+  std::vector<Buffer> buffers;
+  std::vector<Texture> textures;
+};
+
+/// The words are those of the reflection's `SamplerState`.
+struct Sampler {
+  std::array<std::string, 3> addressMode{"clamp_to_edge", "clamp_to_edge", "clamp_to_edge"};
+  std::string magFilter = "nearest";
+  std::string minFilter = "nearest";
+  std::string mipFilter = "none";
+  std::string compare = "never";
+  std::string borderColor = "transparent_black";
+  std::string reduction = "weighted_average";
+  float maxAnisotropy = 1;
+  float minLod = 0;
+  float maxLod = 65504;
+  float lodBias = 0;
+};
+
+/// One lane of a function constant. It is converted to the constant's declared type.
+using Lane = std::variant<int64_t, double>;
+
+/// A translated function and its arguments, by Metal index. Element i of an array of textures or
+/// samplers at index n is at n + i. An index that is left out is unbound.
+struct Function {
+  std::vector<uint32_t> code;
+  /// The reflection's JSON text.
+  std::string reflection;
+  /// By name. One that the module does not leave to specialization is ignored, as in Metal.
+  std::map<std::string, std::vector<Lane>> constants;
+  std::map<uint32_t, BufferView> buffers;
+  /// Indices into `Resources::textures`.
+  std::map<uint32_t, size_t> textures;
+  std::map<uint32_t, Sampler> samplers;
+};
+
+struct Dispatch {
+  Function kernel;
+  Size3 threadgroupSize{1, 1, 1};
+  /// Bytes of `[[threadgroup(n)]]`, by n.
+  std::map<uint32_t, uint32_t> threadgroupMemory;
+  /// `dispatchThreadgroups`.
+  Size3 threadgroups{1, 1, 1};
+  /// `dispatchThreads`, which replaces `threadgroups`. A grid that is not a multiple of the
+  /// threadgroup needs a module translated for exact grids.
+  std::optional<Size3> threads;
+};
+
+struct VertexAttribute {
+  /// Metal's name for the vertex format, such as `float3` or `uchar4Normalized`.
+  std::string format;
+  uint32_t offset = 0;
+  /// The index among the vertex function's buffers.
+  uint32_t bufferIndex = 0;
+};
+
+struct VertexLayout {
+  uint32_t stride = 0;
+  bool perInstance = false;
+};
+
+struct Attachment {
+  /// An index into `Resources::textures`. Level 0 of layer 0 is drawn to.
+  size_t texture = 0;
+  /// Without it the contents are loaded. A depth attachment uses the first value.
+  std::optional<std::array<double, 4>> clear;
+};
+
+struct Indices {
+  BufferView view;
+  /// 2 or 4.
+  uint32_t bytesPerIndex = 2;
+  int32_t baseVertex = 0;
+};
+
+/// One render pass with one draw. The viewport is the whole target, with a positive height.
+struct Draw {
+  Function vertex;
+  std::optional<Function> fragment;
+  /// By `[[attribute(n)]]`.
+  std::map<uint32_t, VertexAttribute> attributes;
+  /// By buffer index.
+  std::map<uint32_t, VertexLayout> layouts;
+  /// By `[[color(n)]]`.
+  std::map<uint32_t, Attachment> colors;
+  std::optional<Attachment> depth;
+  /// A word of `SamplerState.compare`.
+  std::string depthCompare = "always";
+  bool depthWrite = true;
+  /// `point`, `line`, `lineStrip`, `triangle` or `triangleStrip`.
+  std::string primitive = "triangle";
+  /// `none`, `front` or `back`.
+  std::string cull = "none";
+  /// `clockwise` or `counterClockwise`, as seen in the picture.
+  std::string frontFacing = "clockwise";
+  std::optional<Indices> indices;
+  /// Of vertices, or of indices when there are any.
+  uint32_t start = 0;
+  uint32_t count = 0;
+  uint32_t baseInstance = 0;
+  uint32_t instances = 1;
+};
+
+} // namespace metal2vulkan::harness

@@ -1,0 +1,146 @@
+#include "descriptors.h"
+
+#include "check.h"
+#include "sampler.h"
+
+#include <algorithm>
+
+namespace metal2vulkan::harness {
+namespace {
+
+using Binding = Reflection::Binding;
+
+/// What is bound for one element of `binding`, or null.
+template <typename T>
+const T* argument(const std::map<uint32_t, T>& slots, const Binding& binding, uint32_t element) {
+  if (!binding.metalIndex)
+    return nullptr;
+  const auto found = slots.find(*binding.metalIndex + element);
+  return found == slots.end() ? nullptr : &found->second;
+}
+
+VkDescriptorBufferInfo describeBuffer(Session& session, Memory& memory, const Binding& binding,
+                                      const BufferView* view) {
+  if (view == nullptr)
+    return {memory.upload(Bytes(binding.minSize)).handle, 0, VK_WHOLE_SIZE};
+  const DeviceBuffer& buffer = memory.buffer(*view);
+  if (buffer.size - view->offset < binding.minSize)
+    badJob("the buffer " + binding.name + " needs " + std::to_string(binding.minSize) + " bytes");
+  if (view->offset % std::max(binding.alignment, 1U) != 0)
+    badJob("the offset of the buffer " + binding.name + " must be a multiple of " +
+           std::to_string(binding.alignment));
+
+  const VkPhysicalDeviceLimits& limits = session.instance().limits();
+  const bool uniform = binding.descriptorType == "uniform_buffer";
+  const VkDeviceSize alignment =
+      uniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment;
+  if (view->offset % alignment != 0)
+    unsupported("the device binds buffers only at multiples of " + std::to_string(alignment));
+  const VkDeviceSize maxRange =
+      uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange;
+  return {buffer.handle, view->offset, std::min(buffer.size - view->offset, maxRange)};
+}
+
+Texture standInTexture(const Binding& binding) {
+  const Reflection::Shape& shape = binding.shape;
+  return {.format = shape.depth ? "depth32Float"
+                                : choose<const char*>("sample type", binding.sampleType,
+                                                      {{"float", "rgba8Unorm"},
+                                                       {"sint", "rgba8Sint"},
+                                                       {"uint", "rgba8Uint"}}),
+          .dimension = choose<Dimension>("dimension", shape.dimension,
+                                         {{"1d", Dimension::D1},
+                                          {"2d", Dimension::D2},
+                                          {"3d", Dimension::D3},
+                                          {"cube", Dimension::Cube},
+                                          {"buffer", Dimension::Buffer}}),
+          .samples = shape.multisampled ? 4U : 1U};
+}
+
+VkImageView createImageView(Session& session, const Binding& binding,
+                            const DeviceTexture& texture) {
+  const Reflection::Shape& shape = binding.shape;
+  const bool storage = binding.descriptorType == "storage_image";
+  if (texture.image == VK_NULL_HANDLE)
+    badJob("a texture buffer is bound to " + binding.name);
+  if (storage && (texture.usage & VK_IMAGE_USAGE_STORAGE_BIT) == 0)
+    unsupported("the device cannot write the format of " + binding.name);
+  const auto type = choose<VkImageViewType>(
+      "dimension", shape.dimension,
+      {{"1d", shape.arrayed ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D},
+       {"2d", shape.arrayed ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D},
+       {"3d", VK_IMAGE_VIEW_TYPE_3D},
+       {"cube", shape.arrayed ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY : VK_IMAGE_VIEW_TYPE_CUBE}});
+  const uint32_t levels = storage ? 1 : VK_REMAINING_MIP_LEVELS;
+  return session.create(
+      vkCreateImageView, vkDestroyImageView,
+      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+       .image = texture.image,
+       .viewType = type,
+       .format = texture.format.format,
+       .subresourceRange = {texture.format.aspect(), 0, levels, 0, texture.layers}});
+}
+
+VkBufferView createBufferView(Session& session, const Binding& binding,
+                              const DeviceTexture& texture) {
+  if (texture.image != VK_NULL_HANDLE)
+    badJob(binding.name + " must be a texture buffer");
+  return session.create(vkCreateBufferView, vkDestroyBufferView,
+                        {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                         .buffer = texture.staging.handle,
+                         .format = texture.format.format,
+                         .range = VK_WHOLE_SIZE});
+}
+
+} // namespace
+
+VkDescriptorType descriptorType(const Binding& binding) {
+  return choose<VkDescriptorType>(
+      "descriptor type", binding.descriptorType,
+      {{"storage_buffer", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
+       {"uniform_buffer", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER},
+       {"sampled_image", VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE},
+       {"storage_image", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+       {"uniform_texel_buffer", VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER},
+       {"storage_texel_buffer", VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER},
+       {"sampler", VK_DESCRIPTOR_TYPE_SAMPLER}});
+}
+
+void writeDescriptors(Session& session, Memory& memory, const Function& function,
+                      const Binding& binding, VkDescriptorSet set) {
+  for (uint32_t element = 0; element < binding.count; ++element) {
+    VkDescriptorBufferInfo buffer{};
+    VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    VkBufferView texels = VK_NULL_HANDLE;
+    if (binding.kind == "buffer") {
+      buffer =
+          describeBuffer(session, memory, binding, argument(function.buffers, binding, element));
+    } else if (binding.kind == "texture") {
+      const size_t* index = argument(function.textures, binding, element);
+      const DeviceTexture texture =
+          index != nullptr ? memory.texture(*index) : memory.upload(standInTexture(binding));
+      if (binding.shape.dimension == "buffer")
+        texels = createBufferView(session, binding, texture);
+      else
+        image.imageView = createImageView(session, binding, texture);
+    } else if (binding.kind == "sampler") {
+      const Sampler* bound = argument(function.samplers, binding, element);
+      image.sampler =
+          createSampler(session, bound != nullptr ? *bound : binding.state.value_or(Sampler{}));
+    } else {
+      badJob("unknown kind of binding '" + binding.kind + "'");
+    }
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = set,
+                                     .dstBinding = binding.binding,
+                                     .dstArrayElement = element,
+                                     .descriptorCount = 1,
+                                     .descriptorType = descriptorType(binding),
+                                     .pImageInfo = &image,
+                                     .pBufferInfo = &buffer,
+                                     .pTexelBufferView = &texels};
+    vkUpdateDescriptorSets(session.device(), 1, &write, 0, nullptr);
+  }
+}
+
+} // namespace metal2vulkan::harness

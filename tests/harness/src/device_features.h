@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+namespace metal2vulkan::harness {
+
+/// Vulkan 1.2's feature structures and those of some extensions, chained, with members by name.
+class DeviceFeatures {
+public:
+  /// Chains only the structures that `extensions` brings. Every feature starts off.
+  explicit DeviceFeatures(const std::set<std::string>& extensions);
+  DeviceFeatures(const DeviceFeatures&) = delete;
+  DeviceFeatures& operator=(const DeviceFeatures&) = delete;
+  ~DeviceFeatures() = default;
+
+  VkPhysicalDeviceFeatures2* chain() { return &core_; }
+
+  /// Throws if the feature is unknown or its extension was not given.
+  VkBool32& operator[](const std::string& name);
+
+private:
+  std::set<std::string> extensions_;
+  VkPhysicalDeviceFeatures2 core_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  VkPhysicalDeviceVulkan11Features vulkan11_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceVulkan12Features vulkan12_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+  VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES};
+  VkPhysicalDeviceSubgroupSizeControlFeatures subgroupSize_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomicFloat_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomicFloat2_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT};
+};
+
+/// A member of `VkPhysicalDeviceLimits` by name.
+uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const std::string& name);
+
+} // namespace metal2vulkan::harness

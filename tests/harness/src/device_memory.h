@@ -1,0 +1,54 @@
+#pragma once
+
+#include "formats.h"
+#include "session.h"
+
+namespace metal2vulkan::harness {
+
+/// A mapped buffer that every kind of use is allowed for.
+struct DeviceBuffer {
+  VkBuffer handle = VK_NULL_HANDLE;
+  uint8_t* bytes = nullptr;
+  VkDeviceSize size = 0;
+};
+
+/// An image, always in the general layout. A texture buffer has no `image` and lives in `staging`.
+struct DeviceTexture {
+  VkImage image = VK_NULL_HANDLE;
+  DeviceBuffer staging;
+  PixelFormat format{};
+  VkImageUsageFlags usage = 0;
+  uint32_t layers = 1;
+};
+
+/// The job's resources on the device.
+class Memory {
+public:
+  /// Records the uploads.
+  Memory(Session& session, Resources& resources);
+
+  /// Checks that the view starts inside its buffer.
+  [[nodiscard]] const DeviceBuffer& buffer(const BufferView& view) const;
+  [[nodiscard]] const DeviceTexture& texture(size_t index) const;
+
+  /// These two are also for what the job does not own, such as a stand-in for an unbound slot.
+  DeviceBuffer upload(const Bytes& data);
+  DeviceTexture upload(const Texture& texture);
+
+  /// Submits the session's commands and copies everything back into the resources.
+  void finish();
+
+private:
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
+  VkImage createImage(const Texture& texture, const DeviceTexture& target);
+  [[nodiscard]] uint64_t address(const BufferView& view) const;
+  void writePointers();
+  void readBuffer(size_t index);
+
+  Session& session_;
+  Resources& resources_;
+  std::vector<DeviceBuffer> buffers_;
+  std::vector<DeviceTexture> textures_;
+};
+
+} // namespace metal2vulkan::harness

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "harness/job.h"
+
+#include <set>
+
+namespace metal2vulkan::harness {
+
+/// The parts of the translator's reflection that a Vulkan host needs, under the same names.
+struct Reflection {
+  struct Shape {
+    std::string dimension;
+    bool arrayed = false;
+    bool multisampled = false;
+    bool depth = false;
+  };
+
+  struct Binding {
+    std::string name;
+    std::string kind;
+    std::string descriptorType;
+    std::optional<uint32_t> metalIndex;
+    uint32_t set = 0;
+    uint32_t binding = 0;
+    uint32_t count = 1;
+    uint32_t minSize = 0;
+    uint32_t alignment = 1;
+    Shape shape;
+    std::string sampleType;
+    std::optional<Sampler> state;
+  };
+
+  struct Variable {
+    std::string name;
+    std::optional<uint32_t> location;
+  };
+
+  struct Constant {
+    std::string name;
+    std::string type;
+    std::vector<uint32_t> ids;
+    uint32_t definedId = 0;
+  };
+
+  struct HiddenValue {
+    std::string role;
+    std::optional<uint32_t> metalIndex;
+    uint32_t offset = 0;
+  };
+
+  struct ThreadgroupArgument {
+    std::string name;
+    uint32_t metalIndex = 0;
+    std::optional<uint32_t> lengthId;
+  };
+
+  struct Threadgroup {
+    std::optional<Size3> size;
+    std::optional<Size3> sizeIds;
+    std::optional<uint32_t> maxThreads;
+    uint32_t memory = 0;
+    std::vector<ThreadgroupArgument> arguments;
+  };
+
+  struct Requirements {
+    std::set<std::string> features;
+    std::set<std::string> extensions;
+    std::map<std::string, uint64_t> limits;
+    std::optional<uint32_t> subgroupSize;
+  };
+
+  std::string stage;
+  std::string entryPoint;
+  std::vector<Binding> bindings;
+  std::vector<Variable> inputs;
+  std::vector<Variable> outputs;
+  std::vector<Constant> constants;
+  std::vector<HiddenValue> pushConstants;
+  Threadgroup threadgroup;
+  Requirements requirements;
+};
+
+/// Reads the function's reflection, which must be of `stage`.
+Reflection readReflection(const Function& function, const std::string& stage);
+
+} // namespace metal2vulkan::harness

@@ -1,0 +1,205 @@
+#include "check.h"
+#include "pipeline_layout.h"
+#include "pipelines.h"
+#include "render_pass.h"
+#include "sampler.h"
+
+#include <algorithm>
+
+namespace metal2vulkan::harness {
+namespace {
+
+std::vector<Stage> drawStages(const Draw& draw) {
+  std::vector<Stage> stages{{draw.vertex, VK_SHADER_STAGE_VERTEX_BIT}};
+  if (draw.fragment)
+    stages.emplace_back(*draw.fragment, VK_SHADER_STAGE_FRAGMENT_BIT);
+  return stages;
+}
+
+Reflection::Requirements requirementsOf(const Draw& draw, const std::vector<Stage>& stages) {
+  Reflection::Requirements requirements;
+  for (const Stage& stage : stages)
+    stage.addRequirements(requirements);
+  if (draw.primitive == "point")
+    requirements.features.insert("largePoints");
+  return requirements;
+}
+
+struct VertexInput {
+  std::vector<VkVertexInputAttributeDescription> attributes;
+  std::vector<VkVertexInputBindingDescription> bindings;
+};
+
+/// The part of the vertex descriptor that the function reads.
+VertexInput vertexInput(const Draw& draw, const Reflection& vertex) {
+  VertexInput input;
+  std::set<uint32_t> buffers;
+  for (const Reflection::Variable& variable : vertex.inputs) {
+    if (!variable.location)
+      continue;
+    const auto found = draw.attributes.find(*variable.location);
+    if (found == draw.attributes.end())
+      badJob("the vertex descriptor lacks the attribute " + variable.name);
+    const auto& [location, attribute] = *found;
+    input.attributes.push_back(
+        {location, attribute.bufferIndex, vertexFormat(attribute.format), attribute.offset});
+    buffers.insert(attribute.bufferIndex);
+  }
+  for (const uint32_t index : buffers) {
+    const auto found = draw.layouts.find(index);
+    if (found == draw.layouts.end())
+      badJob("the vertex descriptor lacks a layout for buffer " + std::to_string(index));
+    input.bindings.push_back(
+        {index, found->second.stride,
+         found->second.perInstance ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX});
+  }
+  return input;
+}
+
+VkPipelineInputAssemblyStateCreateInfo inputAssembly(const Draw& draw) {
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+          .topology = choose<VkPrimitiveTopology>(
+              "primitive", draw.primitive,
+              {{"point", VK_PRIMITIVE_TOPOLOGY_POINT_LIST},
+               {"line", VK_PRIMITIVE_TOPOLOGY_LINE_LIST},
+               {"lineStrip", VK_PRIMITIVE_TOPOLOGY_LINE_STRIP},
+               {"triangle", VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+               {"triangleStrip", VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP}}),
+          .primitiveRestartEnable = draw.primitive.ends_with("Strip") ? VK_TRUE : VK_FALSE};
+}
+
+VkPipelineRasterizationStateCreateInfo rasterization(const Draw& draw) {
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+          .cullMode = choose<VkCullModeFlags>("cull mode", draw.cull,
+                                              {{"none", VK_CULL_MODE_NONE},
+                                               {"front", VK_CULL_MODE_FRONT_BIT},
+                                               {"back", VK_CULL_MODE_BACK_BIT}}),
+          .frontFace = choose<VkFrontFace>("winding", draw.frontFacing,
+                                           {{"clockwise", VK_FRONT_FACE_CLOCKWISE},
+                                            {"counterClockwise", VK_FRONT_FACE_COUNTER_CLOCKWISE}}),
+          .lineWidth = 1};
+}
+
+VkPipelineDepthStencilStateCreateInfo depthState(const Draw& draw) {
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+          .depthTestEnable = VK_TRUE,
+          .depthWriteEnable = draw.depthWrite ? VK_TRUE : VK_FALSE,
+          .depthCompareOp = compareOperation(draw.depthCompare)};
+}
+
+class RenderJob {
+public:
+  RenderJob(Instance& instance, const Draw& draw, const Resources& resources)
+      : draw_(draw), stages_(drawStages(draw)), input_(vertexInput(draw, stages_[0].reflection())),
+        session_(instance, requirementsOf(draw, stages_)), layout_(session_, stages_),
+        pass_(session_, draw, resources) {}
+
+  VkPipeline createPipeline() {
+    std::vector<VkPipelineShaderStageCreateInfo> stages(stages_.size());
+    std::ranges::transform(stages_, stages.begin(),
+                           [&](Stage& stage) { return stage.describe(session_); });
+    const VkPipelineVertexInputStateCreateInfo vertices{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+        .vertexBindingDescriptionCount = countOf(input_.bindings),
+        .pVertexBindingDescriptions = input_.bindings.data(),
+        .vertexAttributeDescriptionCount = countOf(input_.attributes),
+        .pVertexAttributeDescriptions = input_.attributes.data()};
+    const VkRect2D scissor{.extent = pass_.extent()};
+    const VkViewport viewport{.width = static_cast<float>(scissor.extent.width),
+                              .height = static_cast<float>(scissor.extent.height),
+                              .maxDepth = 1};
+    const VkPipelineViewportStateCreateInfo viewports{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+        .viewportCount = 1,
+        .pViewports = &viewport,
+        .scissorCount = 1,
+        .pScissors = &scissor};
+    const VkPipelineMultisampleStateCreateInfo multisampling{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = pass_.samples()};
+    const std::vector<VkPipelineColorBlendAttachmentState> targets(
+        pass_.colorCount(),
+        {.colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
+                           VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT});
+    const VkPipelineColorBlendStateCreateInfo blending{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .attachmentCount = countOf(targets),
+        .pAttachments = targets.data()};
+    const auto assembly = inputAssembly(draw_);
+    const auto rasterizer = rasterization(draw_);
+    const auto depth = depthState(draw_);
+    return session_.createPipeline(
+        vkCreateGraphicsPipelines,
+        VkGraphicsPipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                     .stageCount = countOf(stages),
+                                     .pStages = stages.data(),
+                                     .pVertexInputState = &vertices,
+                                     .pInputAssemblyState = &assembly,
+                                     .pViewportState = &viewports,
+                                     .pRasterizationState = &rasterizer,
+                                     .pMultisampleState = &multisampling,
+                                     .pDepthStencilState = &depth,
+                                     .pColorBlendState = &blending,
+                                     .layout = layout_.handle(),
+                                     .renderPass = pass_.handle()});
+  }
+
+  void run(Resources& resources) {
+    VkPipeline pipeline = createPipeline();
+    Memory memory(session_, resources);
+    vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_GRAPHICS);
+    layout_.pushHiddenValues();
+    bindVertexBuffers(memory);
+    session_.barrier();
+    pass_.begin(memory);
+    recordDraw(memory);
+    vkCmdEndRenderPass(session_.commands());
+    memory.finish();
+  }
+
+private:
+  void bindVertexBuffers(const Memory& memory) {
+    for (const VkVertexInputBindingDescription& binding : input_.bindings) {
+      const auto view = draw_.vertex.buffers.find(binding.binding);
+      if (view == draw_.vertex.buffers.end())
+        badJob("no vertex buffer is bound at " + std::to_string(binding.binding));
+      vkCmdBindVertexBuffers(session_.commands(), binding.binding, 1,
+                             &memory.buffer(view->second).handle, &view->second.offset);
+    }
+  }
+
+  void recordDraw(const Memory& memory) {
+    VkCommandBuffer commands = session_.commands();
+    if (!draw_.indices) {
+      vkCmdDraw(commands, draw_.count, draw_.instances, draw_.start, draw_.baseInstance);
+      return;
+    }
+    const auto& [view, bytesPerIndex, baseVertex] = *draw_.indices;
+    if (bytesPerIndex != 2 && bytesPerIndex != 4)
+      badJob("an index has 2 or 4 bytes");
+    vkCmdBindIndexBuffer(commands, memory.buffer(view).handle, view.offset,
+                         bytesPerIndex == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+    vkCmdDrawIndexed(commands, draw_.count, draw_.instances, draw_.start, baseVertex,
+                     draw_.baseInstance);
+  }
+
+  const Draw& draw_;
+  std::vector<Stage> stages_;
+  VertexInput input_;
+  Session session_;
+  PipelineLayout layout_;
+  RenderPass pass_;
+};
+
+} // namespace
+
+void compileDraw(Instance& instance, const Draw& draw, const Resources& resources) {
+  RenderJob(instance, draw, resources).createPipeline();
+}
+
+void runDraw(Instance& instance, const Draw& draw, Resources& resources) {
+  RenderJob(instance, draw, resources).run(resources);
+}
+
+} // namespace metal2vulkan::harness

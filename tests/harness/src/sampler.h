@@ -1,0 +1,14 @@
+#pragma once
+
+#include "session.h"
+
+namespace metal2vulkan::harness {
+
+VkCompareOp compareOperation(const std::string& word);
+
+/// Adds the features that creating the sampler takes.
+void addFeatures(const Sampler& sampler, std::set<std::string>& features);
+
+VkSampler createSampler(Session& session, const Sampler& sampler);
+
+} // namespace metal2vulkan::harness
