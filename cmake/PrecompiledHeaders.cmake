@@ -6,7 +6,8 @@ function(precompile_headers target)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx)
   string(SHA1 folder ${stem})
   set_source_files_properties(${stem}.cxx PROPERTIES COMPILE_OPTIONS -frandom-seed=${folder})
-  target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  target_compile_options(${target} PRIVATE
+                         "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
   # ccache hashes this file in its place, so that object files are shared all the same.
   file(CONFIGURE OUTPUT ${stem}.pch.sum CONTENT "${ARGN}")
 

@@ -10,6 +10,8 @@ set_target_properties(core PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_
 target_link_options(
   core PRIVATE
   ${METAL2VULKAN_LINK_OPTIMIZATION} --no-entry -sASSERTIONS=0 -sFILESYSTEM=0
+  # conda-forge's newest Binaryen is two releases older than Emscripten expects.
+  -Wno-version-check
   # Node runs this form too, and bundlers find no import of Node's modules in it.
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker
   # The caller compiles the module once and makes instances synchronously.

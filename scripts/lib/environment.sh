@@ -30,8 +30,8 @@ use_emscripten_tools() {
   export CCACHE_COMPILERTYPE=clang
   export METAL2VULKAN_WASM_DEPENDENCIES=$wasm_dependencies
   export PATH=$emscripten_tools/bin:$PATH
-  # An emsdk that the user has activated would redirect our compiler.
-  unset EM_CACHE EM_CONFIG EMSDK_PYTHON BINARYEN LLVM NODE_JS
+  # An emsdk or a native compiler that the user has activated would redirect ours.
+  unset EM_CACHE EM_CONFIG EMSDK_PYTHON BINARYEN LLVM NODE_JS CFLAGS CPPFLAGS CXXFLAGS LDFLAGS
 }
 
 # configure PRESET TOOLS ARGUMENTS...: CMake never notices by itself that its compiler has moved.
