@@ -119,30 +119,58 @@ describe("a dispatch", () => {
   });
 
   test("binds one buffer at several slots, and stands in for unbound ones", async () => {
-    const identity = (metalIndex) => ({
-      role: "buffer_identity",
-      metalIndex,
-      offset: 4 * metalIndex,
-    });
+    const hidden = [
+      ...[0, 1, 2].map((index) => ["buffer_identity", index]),
+      ...[0, 3].map((index) => ["buffer_unbound", index]),
+      ["texture_unbound", 0],
+      ["buffer_offset", 1],
+      ["buffer_remainder", 1],
+    ];
     const kernel = glsl(
       "kernel",
       `${["a", "b", "c", "d"].map((name, index) => buffer(index, "uint", name)).join("\n")}
-      layout(push_constant) uniform P { uint id[4]; uint textureBound; };
+      layout(push_constant) uniform P { uint hidden[8]; };
       void main() {
-        a[0] = uint(id[0] == id[1]); a[1] = uint(id[0] == id[2]); a[2] = uint(id[0] != 0);
-        a[3] = id[3]; a[4] = textureBound; a[5] = d[0]; b[6] = 6; c[0] = 64;
+        for (int i = 0; i < 8; i++) c[i] = hidden[i];
+        c[8] = d[0]; a[0] = 5; b[hidden[7] / 4] = 6;
       }`,
       {
         bindings: [0, 1, 2, 3].map((index) => bufferBinding(index)),
-        pushConstants: [
-          ...[0, 1, 2, 3].map(identity),
-          { role: "texture_bound", metalIndex: 0, offset: 16 },
-        ],
+        pushConstants: hidden.map(([role, metalIndex], index) => ({
+          role,
+          metalIndex,
+          offset: 4 * index,
+          size: 4,
+        })),
       },
     );
-    const data = new Uint32Array(65).fill(9);
-    await dispatch(kernel, { buffers: [data, data, data.subarray(64)] });
-    expect([...data.subarray(0, 8), data[64]]).toEqual([1, 0, 1, 0, 0, 0, 6, 9, 64]);
+    const [data, seen] = [new Uint32Array(70), new Uint32Array(9).fill(9)];
+    await dispatch(kernel, { buffers: [data, data.subarray(67), seen] });
+    expect([data[0], data[67]]).toEqual([5, 6]);
+    expect([seen[0] === seen[1], seen[0] === seen[2]]).toEqual([true, false]);
+    expect([...seen.subarray(3)]).toEqual([0, 1, 1, 268, 12, 0]);
+  });
+
+  test("splits a grid for a module that takes a base, and tells it the grid's size", async () => {
+    const roles = ["dispatch_base", "threadgroup_count", "grid_size"];
+    const kernel = glsl(
+      "kernel",
+      `layout(local_size_x = 2) in; ${buffer(0, "uint", "data")}
+      layout(push_constant) uniform P { uvec3 base; uvec3 count; uvec3 threads; };
+      void main() {
+        uvec3 group = base + gl_WorkGroupID;
+        atomicAdd(data[group.y * count.x + group.x], threads.x);
+      }`,
+      {
+        bindings: [bufferBinding(0)],
+        pushConstants: roles.map((role, index) => ({ role, offset: 16 * index, size: 12 })),
+        threadgroup: { size: [2, 1, 1], memory: 0, arguments: [] },
+      },
+    );
+    const data = new Uint32Array(16);
+    const grid = { threadgroupSize: 2, threads: [9, 3], maxThreadgroupsAtOnce: 2 };
+    await dispatch(kernel, { buffers: [data], ...grid });
+    expect([...data]).toEqual([...Array(15).fill(18), 0]);
   });
 
   test("puts device addresses into buffers for the run only", async () => {
@@ -213,6 +241,11 @@ describe("a dispatch", () => {
   test.each([
     ["a short buffer", { buffers: [new Uint32Array(1)] }, /^job:.*needs 8 bytes/],
     ["another threadgroup size", { threadgroupSize: 2 }, /^job:.*another threadgroup size/],
+    [
+      "a grid that must be split",
+      { threadgroups: 2, maxThreadgroupsAtOnce: 1, buffers: [] },
+      /^job:.*no dispatch base/,
+    ],
     ["an unknown format", { textures: [{ format: "rgb1", size: 1 }] }, /^job:.*'rgb1'/],
   ])("refuses %s", async (_, state, message) => {
     const bindings = [bufferBinding(0, { minSize: 8 })];

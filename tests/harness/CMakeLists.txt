@@ -8,6 +8,7 @@ add_library(gpu_harness STATIC
   src/device_memory.cpp
   src/formats.cpp
   src/gpu.cpp
+  src/hidden_values.cpp
   src/instance.cpp
   src/pipeline_layout.cpp
   src/reflection.cpp

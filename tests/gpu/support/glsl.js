@@ -6,7 +6,14 @@ import { join } from "node:path";
 const glslangStages = { kernel: "comp", vertex: "vert", fragment: "frag" };
 
 export const requiring = (requirements) => ({
-  requires: { features: [], extensions: [], limits: {}, subgroupSize: null, ...requirements },
+  requires: {
+    features: [],
+    extensions: [],
+    properties: [],
+    limits: {},
+    subgroupSize: null,
+    ...requirements,
+  },
 });
 
 export const bufferBinding = (metalIndex, rest) => ({

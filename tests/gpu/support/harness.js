@@ -98,6 +98,7 @@ export function dispatch(kernel, state) {
     threadgroupMemory: state.threadgroupMemory,
     threadgroups: size3(state.threadgroups),
     threads: size3(state.threads),
+    maxThreadgroupsAtOnce: state.maxThreadgroupsAtOnce,
   };
   return job.run({ dispatch: command, compileOnly: state.compileOnly }, state.pointers);
 }

@@ -2,6 +2,8 @@
 #include "pipeline_layout.h"
 #include "pipelines.h"
 
+#include <algorithm>
+
 namespace metal2vulkan::harness {
 namespace {
 
@@ -49,17 +51,19 @@ Reflection::Requirements requirementsOf(const Stage& stage) {
   return requirements;
 }
 
-Size3 threadgroupCount(const Dispatch& dispatch) {
-  if (!dispatch.threads)
-    return dispatch.threadgroups;
-  Size3 count{};
-  for (size_t axis = 0; axis < count.size(); ++axis) {
-    if (dispatch.threads->at(axis) % dispatch.threadgroupSize.at(axis) != 0)
+GridPart wholeGrid(const Dispatch& dispatch, const Reflection& reflection) {
+  GridPart grid;
+  for (size_t axis = 0; axis < grid.threads.size(); ++axis) {
+    const uint32_t size = dispatch.threadgroupSize.at(axis);
+    const uint32_t threads =
+        dispatch.threads ? dispatch.threads->at(axis) : dispatch.threadgroups.at(axis) * size;
+    if (threads % size != 0 && !hasHiddenValue(reflection, "grid_size"))
       badJob(
           "the grid is not a multiple of the threadgroup, and the module is not for exact grids");
-    count.at(axis) = dispatch.threads->at(axis) / dispatch.threadgroupSize.at(axis);
+    grid.threads.at(axis) = threads;
+    grid.threadgroups.at(axis) = (threads + size - 1) / size;
   }
-  return count;
+  return grid;
 }
 
 class ComputeJob {
@@ -83,18 +87,36 @@ public:
   }
 
   void run(Resources& resources) {
-    const Size3 count = threadgroupCount(dispatch_);
+    const GridPart grid = wholeGrid(dispatch_, stage_.reflection());
     VkPipeline pipeline = createPipeline();
     Memory memory(session_, resources);
     vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_COMPUTE);
-    layout_.pushHiddenValues();
     session_.barrier();
-    vkCmdDispatch(session_.commands(), count[0], count[1], count[2]);
+    recordDispatches(memory, grid);
     memory.finish();
   }
 
 private:
+  void recordDispatches(const Memory& memory, GridPart grid) {
+    const Size3 total = grid.threadgroups;
+    Size3 step{};
+    for (size_t axis = 0; axis < step.size(); ++axis) {
+      step.at(axis) = std::clamp(dispatch_.maxThreadgroupsAtOnce, 1U,
+                                 session_.instance().limits().maxComputeWorkGroupCount[axis]);
+      if (total.at(axis) > step.at(axis) && !hasHiddenValue(stage_.reflection(), "dispatch_base"))
+        badJob("the grid needs several dispatches, and the module takes no dispatch base");
+    }
+    auto& [x, y, z] = grid.firstThreadgroup;
+    for (z = 0; z < total[2]; z += step[2])
+      for (y = 0; y < total[1]; y += step[1])
+        for (x = 0; x < total[0]; x += step[0]) {
+          layout_.pushHiddenValues(memory, grid);
+          vkCmdDispatch(session_.commands(), std::min(step[0], total[0] - x),
+                        std::min(step[1], total[1] - y), std::min(step[2], total[2] - z));
+        }
+  }
+
   const Dispatch& dispatch_;
   Stage stage_;
   Session session_;

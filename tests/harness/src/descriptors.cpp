@@ -1,6 +1,7 @@
 #include "descriptors.h"
 
 #include "check.h"
+#include "hidden_values.h"
 #include "sampler.h"
 
 #include <algorithm>
@@ -19,14 +20,16 @@ const T* argument(const std::map<uint32_t, T>& slots, const Binding& binding, ui
   return found == slots.end() ? nullptr : &found->second;
 }
 
-VkDescriptorBufferInfo describeBuffer(Session& session, Memory& memory, const Binding& binding,
-                                      const BufferView* view) {
+VkDescriptorBufferInfo describeBuffer(Session& session, Memory& memory, const Stage& stage,
+                                      const Binding& binding, const BufferView* view) {
   if (view == nullptr)
     return {memory.upload(Bytes(binding.minSize)).handle, 0, VK_WHOLE_SIZE};
   const DeviceBuffer& buffer = memory.buffer(*view);
   if (buffer.size - view->offset < binding.minSize)
     badJob("the buffer " + binding.name + " needs " + std::to_string(binding.minSize) + " bytes");
-  if (view->offset % std::max(binding.alignment, 1U) != 0)
+  const uint64_t offset =
+      view->offset - bufferRemainder(stage.reflection(), binding.metalIndex, view->offset);
+  if (offset % std::max(binding.alignment, 1U) != 0)
     badJob("the offset of the buffer " + binding.name + " must be a multiple of " +
            std::to_string(binding.alignment));
 
@@ -34,11 +37,11 @@ VkDescriptorBufferInfo describeBuffer(Session& session, Memory& memory, const Bi
   const bool uniform = binding.descriptorType == "uniform_buffer";
   const VkDeviceSize alignment =
       uniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment;
-  if (view->offset % alignment != 0)
+  if (offset % alignment != 0)
     unsupported("the device binds buffers only at multiples of " + std::to_string(alignment));
   const VkDeviceSize maxRange =
       uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange;
-  return {buffer.handle, view->offset, std::min(buffer.size - view->offset, maxRange)};
+  return {buffer.handle, offset, std::min(buffer.size - offset, maxRange)};
 }
 
 Texture standInTexture(const Binding& binding) {
@@ -106,15 +109,16 @@ VkDescriptorType descriptorType(const Binding& binding) {
        {"sampler", VK_DESCRIPTOR_TYPE_SAMPLER}});
 }
 
-void writeDescriptors(Session& session, Memory& memory, const Function& function,
-                      const Binding& binding, VkDescriptorSet set) {
+void writeDescriptors(Session& session, Memory& memory, const Stage& stage, const Binding& binding,
+                      VkDescriptorSet set) {
+  const Function& function = stage.function();
   for (uint32_t element = 0; element < binding.count; ++element) {
     VkDescriptorBufferInfo buffer{};
     VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
     VkBufferView texels = VK_NULL_HANDLE;
     if (binding.kind == "buffer") {
-      buffer =
-          describeBuffer(session, memory, binding, argument(function.buffers, binding, element));
+      buffer = describeBuffer(session, memory, stage, binding,
+                              argument(function.buffers, binding, element));
     } else if (binding.kind == "texture") {
       const size_t* index = argument(function.textures, binding, element);
       const DeviceTexture texture =

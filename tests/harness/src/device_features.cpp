@@ -112,6 +112,27 @@ VkBool32& DeviceFeatures::operator[](const std::string& name) {
   badJob("unknown feature '" + name + "'");
 }
 
+bool propertyByName(const VkPhysicalDeviceVulkan12Properties& properties, const std::string& name) {
+#define PROPERTY(member)                                                                           \
+  {                                                                                                \
+    #member, properties.member == VK_TRUE                                                          \
+  }
+  return choose<bool>("property", name,
+                      {
+                          PROPERTY(shaderSignedZeroInfNanPreserveFloat16),
+                          PROPERTY(shaderSignedZeroInfNanPreserveFloat32),
+                          PROPERTY(shaderDenormPreserveFloat16),
+                          PROPERTY(shaderDenormPreserveFloat32),
+                          PROPERTY(shaderDenormFlushToZeroFloat16),
+                          PROPERTY(shaderDenormFlushToZeroFloat32),
+                          PROPERTY(shaderRoundingModeRTEFloat16),
+                          PROPERTY(shaderRoundingModeRTEFloat32),
+                          PROPERTY(shaderRoundingModeRTZFloat16),
+                          PROPERTY(shaderRoundingModeRTZFloat32),
+                      });
+#undef PROPERTY
+}
+
 uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const std::string& name) {
 #define LIMIT(member)                                                                              \
   {                                                                                                \

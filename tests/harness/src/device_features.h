@@ -37,6 +37,9 @@ private:
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT};
 };
 
+/// A boolean member of `VkPhysicalDeviceVulkan12Properties` by name.
+bool propertyByName(const VkPhysicalDeviceVulkan12Properties& properties, const std::string& name);
+
 /// A member of `VkPhysicalDeviceLimits` by name.
 uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const std::string& name);
 

@@ -29,6 +29,7 @@ public:
 
   /// Checks that the view starts inside its buffer.
   [[nodiscard]] const DeviceBuffer& buffer(const BufferView& view) const;
+  [[nodiscard]] uint64_t address(const BufferView& view) const;
   [[nodiscard]] const DeviceTexture& texture(size_t index) const;
 
   /// These two are also for what the job does not own, such as a stand-in for an unbound slot.
@@ -41,7 +42,6 @@ public:
 private:
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
   VkImage createImage(const Texture& texture, const DeviceTexture& target);
-  [[nodiscard]] uint64_t address(const BufferView& view) const;
   void writePointers();
   void readBuffer(size_t index);
 

@@ -159,6 +159,8 @@ void Instance::choosePhysicalDevice() {
     unsupported("no Vulkan 1.2 device" + (wanted.empty() ? "" : " is named '" + wanted + "'") +
                 "; found: " + (seen.empty() ? "none" : seen));
 
+  properties_ = queryProperties<VkPhysicalDeviceVulkan12Properties>(
+      physicalDevice_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
   info_.subgroupSize = queryProperties<VkPhysicalDeviceSubgroupProperties>(
                            physicalDevice_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)
                            .subgroupSize;
@@ -184,6 +186,9 @@ VkDevice Instance::device(const Reflection::Requirements& requirements) {
       unsupported(info_.name + " has a " + name + " below " + std::to_string(least));
   for (const std::string& name : requirements.extensions)
     if (!extensions_.contains(name))
+      unsupported(info_.name + " lacks " + name);
+  for (const std::string& name : requirements.properties)
+    if (!propertyByName(properties_, name))
       unsupported(info_.name + " lacks " + name);
   if (requirements.subgroupSize)
     checkSubgroupSize(*requirements.subgroupSize);

@@ -129,6 +129,7 @@ Dispatch readDispatch(const Json& json, const std::vector<Bytes>& blobs) {
   readMap(json, "threadgroupMemory", dispatch.threadgroupMemory, readNumber);
   readOptional(json, "threadgroups", dispatch.threadgroups);
   readOptional(json, "threads", dispatch.threads);
+  readOptional(json, "maxThreadgroupsAtOnce", dispatch.maxThreadgroupsAtOnce);
   return dispatch;
 }
 

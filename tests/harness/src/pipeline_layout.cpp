@@ -1,6 +1,5 @@
 #include "pipeline_layout.h"
 
-#include "check.h"
 #include "descriptors.h"
 
 #include <algorithm>
@@ -13,27 +12,7 @@ using HiddenValue = Reflection::HiddenValue;
 VkPushConstantRange pushConstantRange(const Stage& stage) {
   const auto [first, last] =
       std::ranges::minmax(stage.reflection().pushConstants, {}, &HiddenValue::offset);
-  return {stage.flag(), first.offset,
-          static_cast<uint32_t>(last.offset + sizeof(uint32_t) - first.offset)};
-}
-
-/// One more than the lowest index at which the same memory is bound.
-uint32_t bufferIdentity(const Function& function, uint32_t index) {
-  const auto bound = function.buffers.find(index);
-  if (bound == function.buffers.end())
-    return 0;
-  const auto first = std::ranges::find_if(function.buffers, [&](const auto& slot) {
-    return slot.second.buffer == bound->second.buffer && slot.second.offset == bound->second.offset;
-  });
-  return first->first + 1;
-}
-
-uint32_t hiddenValue(const Function& function, const HiddenValue& value) {
-  if (value.role == "buffer_identity" && value.metalIndex)
-    return bufferIdentity(function, *value.metalIndex);
-  if (value.role == "texture_bound" && value.metalIndex)
-    return function.textures.contains(*value.metalIndex) ? 1 : 0;
-  badJob("unknown hidden value '" + value.role + "'");
+  return {stage.flag(), first.offset, last.offset + last.size - first.offset};
 }
 
 } // namespace
@@ -88,18 +67,16 @@ void PipelineLayout::bindArguments(Memory& memory, VkPipelineBindPoint bindPoint
   const std::vector<VkDescriptorSet> sets = allocateSets();
   for (const Stage& stage : stages_)
     for (const Reflection::Binding& binding : stage.reflection().bindings)
-      writeDescriptors(session_, memory, stage.function(), binding, sets[binding.set]);
+      writeDescriptors(session_, memory, stage, binding, sets[binding.set]);
   vkCmdBindDescriptorSets(session_.commands(), bindPoint, handle_, 0, countOf(sets), sets.data(), 0,
                           nullptr);
 }
 
-void PipelineLayout::pushHiddenValues() {
+void PipelineLayout::pushHiddenValues(const Memory& memory, const GridPart& grid) {
   for (const Stage& stage : stages_)
-    for (const HiddenValue& hidden : stage.reflection().pushConstants) {
-      const uint32_t value = hiddenValue(stage.function(), hidden);
-      vkCmdPushConstants(session_.commands(), handle_, stage.flag(), hidden.offset, sizeof value,
-                         &value);
-    }
+    for (const HiddenValue& value : stage.reflection().pushConstants)
+      vkCmdPushConstants(session_.commands(), handle_, stage.flag(), value.offset, value.size,
+                         hiddenWords(value, stage, memory, grid).data());
 }
 
 } // namespace metal2vulkan::harness

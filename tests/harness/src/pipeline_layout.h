@@ -1,7 +1,6 @@
 #pragma once
 
-#include "device_memory.h"
-#include "stage.h"
+#include "hidden_values.h"
 
 #include <span>
 
@@ -17,8 +16,7 @@ public:
   /// Writes and binds every descriptor. An unbound slot gets a stand-in of zeros.
   void bindArguments(Memory& memory, VkPipelineBindPoint bindPoint);
 
-  /// Pushes the hidden values that follow from each stage's arguments.
-  void pushHiddenValues();
+  void pushHiddenValues(const Memory& memory, const GridPart& grid = {});
 
 private:
   std::vector<VkDescriptorSet> allocateSets();

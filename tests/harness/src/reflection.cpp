@@ -58,6 +58,7 @@ Reflection::HiddenValue readHiddenValue(const Json& json) {
   Reflection::HiddenValue value;
   json.at("role").get_to(value.role);
   json.at("offset").get_to(value.offset);
+  json.at("size").get_to(value.size);
   readOptional(json, "metalIndex", value.metalIndex);
   return value;
 }
@@ -84,6 +85,7 @@ Reflection::Requirements readRequirements(const Json& json) {
   Reflection::Requirements requirements;
   json.at("features").get_to(requirements.features);
   json.at("extensions").get_to(requirements.extensions);
+  json.at("properties").get_to(requirements.properties);
   json.at("limits").get_to(requirements.limits);
   readOptional(json, "subgroupSize", requirements.subgroupSize);
   return requirements;

@@ -46,6 +46,7 @@ struct Reflection {
     std::string role;
     std::optional<uint32_t> metalIndex;
     uint32_t offset = 0;
+    uint32_t size = 0;
   };
 
   struct ThreadgroupArgument {
@@ -65,6 +66,7 @@ struct Reflection {
   struct Requirements {
     std::set<std::string> features;
     std::set<std::string> extensions;
+    std::set<std::string> properties;
     std::map<std::string, uint64_t> limits;
     std::optional<uint32_t> subgroupSize;
   };

@@ -149,7 +149,7 @@ public:
     Memory memory(session_, resources);
     vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_GRAPHICS);
-    layout_.pushHiddenValues();
+    layout_.pushHiddenValues(memory);
     bindVertexBuffers(memory);
     session_.barrier();
     pass_.begin(memory);

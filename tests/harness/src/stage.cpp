@@ -58,6 +58,7 @@ void Stage::addRequirements(Reflection::Requirements& requirements) const {
   const Reflection::Requirements& own = reflection_.requirements;
   requirements.features.insert(own.features.begin(), own.features.end());
   requirements.extensions.insert(own.extensions.begin(), own.extensions.end());
+  requirements.properties.insert(own.properties.begin(), own.properties.end());
   for (const auto& [name, least] : own.limits)
     requirements.limits[name] = std::max(requirements.limits[name], least);
   if (own.subgroupSize)

@@ -93,6 +93,9 @@ struct Dispatch {
   /// `dispatchThreads`, which replaces `threadgroups`. A grid that is not a multiple of the
   /// threadgroup needs a module translated for exact grids.
   std::optional<Size3> threads;
+  /// The most threadgroups on an axis in one Vulkan dispatch, if less than the device's limit. A
+  /// larger grid is split, which needs a module that takes a dispatch base.
+  uint32_t maxThreadgroupsAtOnce = UINT32_MAX;
 };
 
 struct VertexAttribute {
