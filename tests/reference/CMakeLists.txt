@@ -1,0 +1,17 @@
+add_library(reference_compiler OBJECT src/compiler.cpp src/globals.cpp src/instrument.cpp
+                                      src/resumable.cpp src/signature.cpp)
+target_include_directories(reference_compiler PRIVATE include)
+target_link_libraries(reference_compiler PRIVATE metal2vulkan::llvm)
+precompile_llvm_headers(reference_compiler)
+
+add_library(
+  reference STATIC
+  src/atomics.cpp src/container.cpp src/conversions.cpp src/integers.cpp src/intrinsics.cpp
+  src/kernel.cpp src/machine.cpp src/math.cpp src/matrices.cpp src/memory.cpp src/numbers.cpp
+  src/packing.cpp src/sampling.cpp src/simd.cpp src/textures.cpp)
+target_include_directories(reference PUBLIC include)
+target_link_libraries(reference PRIVATE reference_compiler metal2vulkan::llvm)
+# Every access of every thread of a kernel goes through this code.
+target_compile_options(reference PRIVATE -O2)
+precompile_headers(reference <algorithm> <array> <bit> <cmath> <functional> <map> <memory>
+                   <optional> <stdexcept> <string> <vector>)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace metal2vulkan::reference {
+
+/// The input cannot be read, or the reference cannot run it.
+class Error : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct KernelSource {
+  std::string name;
+  /// The bitcode or text of its module, within the file.
+  std::string_view module;
+};
+
+/// The kernels of a metallib, a bitcode file or `.ll` text. Throws `Error`.
+std::vector<KernelSource> listKernels(std::string_view file);
+
+} // namespace metal2vulkan::reference

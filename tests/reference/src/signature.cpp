@@ -1,0 +1,245 @@
+#include "compiler.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ModuleSlotTracker.h>
+
+#include <set>
+
+using namespace llvm;
+
+namespace metal2vulkan::reference {
+namespace {
+
+StringRef textAt(const MDNode& node, unsigned index) {
+  const auto* text =
+      index < node.getNumOperands() ? dyn_cast_or_null<MDString>(node.getOperand(index)) : nullptr;
+  return text != nullptr ? text->getString() : StringRef();
+}
+
+template <typename T> T* constantAt(const MDNode& node, unsigned index) {
+  return index < node.getNumOperands() ? mdconst::dyn_extract_or_null<T>(node.getOperand(index))
+                                       : nullptr;
+}
+
+uint32_t numberAt(const MDNode& node, unsigned index) {
+  const auto* number = constantAt<ConstantInt>(node, index);
+  return number != nullptr ? static_cast<uint32_t>(number->getZExtValue()) : 0;
+}
+
+const MDNode* nodeAt(const MDNode& node, unsigned index) {
+  return index < node.getNumOperands() ? dyn_cast_or_null<MDNode>(node.getOperand(index)) : nullptr;
+}
+
+/// The index of the operand after this key; past the end without the key.
+unsigned after(const MDNode& node, StringRef key) {
+  unsigned index = 0;
+  while (index < node.getNumOperands() && textAt(node, index) != key)
+    ++index;
+  return index + 1;
+}
+
+std::vector<Member> readMembers(const MDNode* node) {
+  std::vector<Member> members;
+  const MDNode* nested = nullptr;
+  for (unsigned at = 0; node != nullptr && at < node->getNumOperands();) {
+    if (const StringRef key = textAt(*node, at); !key.empty()) {
+      if (key == "air.struct_type_info")
+        nested = nodeAt(*node, at + 1);
+      at += 2;
+      continue;
+    }
+    members.push_back({.name = textAt(*node, at + 4).str(),
+                       .typeName = textAt(*node, at + 3).str(),
+                       .offset = numberAt(*node, at),
+                       .size = numberAt(*node, at + 1),
+                       .arrayLength = numberAt(*node, at + 2),
+                       .members = readMembers(std::exchange(nested, nullptr))});
+    at += 5;
+  }
+  return members;
+}
+
+Computed readComputed(const Compilation& compilation, const MDNode& node, unsigned index) {
+  if (const auto* global = constantAt<GlobalVariable>(node, index))
+    return {.value = 0, .variable = compilation.variables.lookup(global)};
+  return {.value = numberAt(node, index), .variable = {}};
+}
+
+void readParameter(Compilation& compilation, const MDNode& node) {
+  const uint32_t number = numberAt(node, 0);
+  if (number >= compilation.kernel->arg_size())
+    throw Error("a program-scope binding");
+  Parameter& parameter = compilation.program.signature.parameters[number];
+  ParameterPlan& plan = compilation.program.parameters[number];
+  const bool gated = textAt(node, 1) == "air.function_constant";
+  if (gated)
+    plan.enabled = readComputed(compilation, *nodeAt(node, 2), 0);
+  plan.index = readComputed(compilation, node, after(node, "air.location_index"));
+
+  Type* type = compilation.kernel->getArg(number)->getType();
+  const auto space = static_cast<Space>(type->isPointerTy() ? type->getPointerAddressSpace() : 0);
+  parameter.attribute = textAt(node, gated ? 3 : 1).substr(4);
+  if (parameter.attribute == "buffer" || parameter.attribute == "indirect_buffer")
+    parameter.role = space == Space::Threadgroup ? Role::Threadgroup : Role::Buffer;
+  else if (parameter.attribute == "texture")
+    parameter.role = Role::Texture;
+  else if (parameter.attribute == "sampler")
+    parameter.role = Role::Sampler;
+  parameter.element.name = textAt(node, after(node, "air.arg_name"));
+  parameter.element.typeName = textAt(node, after(node, "air.arg_type_name"));
+  parameter.element.size = numberAt(node, after(node, "air.arg_type_size"));
+  parameter.element.members = readMembers(nodeAt(node, after(node, "air.struct_type_info")));
+  parameter.holdsSettings =
+      space == Space::Constant || numberAt(node, after(node, "air.buffer_size")) != 0;
+  if (parameter.element.typeName.starts_with("array<") && parameter.role != Role::Buffer)
+    throw Error("an array of textures or samplers");
+
+  plan.slot.type = valueTypeOf(type);
+  plan.slot.offset = compilation.program.reserveFrame(uint64_t{8} * plan.slot.type.lanes);
+  if (parameter.role == Role::BuiltIn && !compilation.kernel->getArg(number)->use_empty())
+    compilation.program.signature.usesSimdGroups |=
+        StringRef(parameter.attribute).contains("simdgroup") ||
+        StringRef(parameter.attribute).contains("quad");
+}
+
+void readConstants(Compilation& compilation) {
+  const NamedMDNode* list = compilation.module.getNamedMetadata("air.function_constants");
+  if (list == nullptr)
+    return;
+  for (const MDNode* node : list->operands()) {
+    const auto* global = constantAt<GlobalVariable>(*node, 0);
+    if (global == nullptr)
+      continue;
+    compilation.program.signature.constants.push_back({.name = textAt(*node, 2).str(),
+                                                       .typeName = textAt(*node, 1).str(),
+                                                       .index = numberAt(*node, 3),
+                                                       .type = valueTypeOf(global->getValueType()),
+                                                       .required = numberAt(*node, 4) != 0});
+    compilation.program.constantVariables.push_back(compilation.variables.lookup(global));
+  }
+}
+
+/// Collects the device buffer parameters that a pointer may come from.
+void findParameters(const Compilation& compilation, const Value* pointer,
+                    std::set<uint32_t>& found) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  for (const Value* object : objects) {
+    const auto* argument = dyn_cast<Argument>(object);
+    if (argument == nullptr)
+      continue;
+    if (argument->getParent() == compilation.kernel) {
+      if (compilation.program.signature.parameters[argument->getArgNo()].role == Role::Buffer)
+        found.insert(argument->getArgNo());
+      continue;
+    }
+    for (const User* user : argument->getParent()->users())
+      if (const auto* call = dyn_cast<CallInst>(user);
+          call && is_contained(compilation.functions, call->getFunction()))
+        findParameters(compilation, call->getArgOperand(argument->getArgNo()), found);
+  }
+}
+
+void addPointerTests(const Compilation& compilation, const ICmpInst& test,
+                     std::set<PointerTest>& tests) {
+  std::set<uint32_t> left;
+  std::set<uint32_t> right;
+  findParameters(compilation, test.getOperand(0), left);
+  findParameters(compilation, test.getOperand(1), right);
+  for (const uint32_t first : left) {
+    if (isa<ConstantPointerNull>(test.getOperand(1)))
+      tests.insert({first, std::nullopt});
+    for (const uint32_t second : right)
+      if (first != second)
+        tests.insert({std::max(first, second), std::min(first, second)});
+  }
+}
+
+void readCode(Compilation& compilation) {
+  Signature& signature = compilation.program.signature;
+  std::set<PointerTest> tests;
+  std::set<int64_t> values;
+  ModuleSlotTracker labels(&compilation.module, false);
+  for (Function* function : compilation.functions) {
+    labels.incorporateFunction(*function);
+    for (BasicBlock& block : *function)
+      signature.blocks.push_back(
+          function->getName().str() + ":" +
+          (block.hasName() ? block.getName().str() : std::to_string(labels.getLocalSlot(&block))));
+    for (Instruction& instruction : instructions(*function)) {
+      if (isa<FPMathOperator>(instruction) && instruction.hasNoSignedZeros())
+        signature.usesFastMath = true;
+      if (const auto* test = dyn_cast<ICmpInst>(&instruction);
+          test && test->getOperand(0)->getType()->isPointerTy())
+        addPointerTests(compilation, *test, tests);
+      if (const auto* choice = dyn_cast<SwitchInst>(&instruction))
+        for (const auto& each : choice->cases())
+          values.insert(each.getCaseValue()->getSExtValue());
+      if (isa<ICmpInst>(instruction))
+        if (const auto* value = dyn_cast<ConstantInt>(instruction.getOperand(1)))
+          values.insert(value->getValue().trySExtValue().value_or(0));
+      if (const auto* call = dyn_cast<CallInst>(&instruction)) {
+        const StringRef name = call->getCalledOperand()->getName();
+        signature.usesSimdGroups |= name.starts_with("air.simd") || name.starts_with("air.quad");
+        signature.usesFastMath |= name.starts_with("air.fast_");
+      }
+    }
+  }
+  signature.testedValues.assign(values.begin(), values.end());
+  signature.pointerTests.assign(tests.begin(), tests.end());
+}
+
+} // namespace
+
+ValueType valueTypeOf(Type* type) {
+  if (type->isVoidTy())
+    return {};
+  const auto* vector = dyn_cast<FixedVectorType>(type);
+  const uint32_t lanes = vector != nullptr ? vector->getNumElements() : 1;
+  const uint32_t bits = type->getScalarSizeInBits();
+  switch (type->getScalarType()->getTypeID()) {
+  case Type::HalfTyID:
+    return {Scalar::Half, bits, lanes};
+  case Type::BFloatTyID:
+    return {Scalar::BFloat, bits, lanes};
+  case Type::FloatTyID:
+    return {Scalar::Float, bits, lanes};
+  case Type::DoubleTyID:
+    return {Scalar::Double, bits, lanes};
+  case Type::PointerTyID:
+    return {Scalar::Address, 64, lanes};
+  case Type::IntegerTyID:
+    for (const Scalar scalar : {Scalar::Int8, Scalar::Int16, Scalar::Int32, Scalar::Int64})
+      if (bits <= 8 * byteSize(scalar))
+        return {scalar, bits, lanes};
+    return {};
+  default:
+    return {};
+  }
+}
+
+std::vector<std::pair<Function*, MDNode*>> kernelNodes(Module& module) {
+  std::vector<std::pair<Function*, MDNode*>> kernels;
+  if (NamedMDNode* list = module.getNamedMetadata("air.kernel"))
+    for (MDNode* node : list->operands())
+      if (auto* function = constantAt<Function>(*node, 0))
+        kernels.emplace_back(function, node);
+  return kernels;
+}
+
+void readSignature(Compilation& compilation, const MDNode& kernelNode) {
+  Program& program = compilation.program;
+  program.signature.parameters.resize(compilation.kernel->arg_size());
+  program.parameters.resize(compilation.kernel->arg_size());
+  for (const MDOperand& input : nodeAt(kernelNode, 2)->operands())
+    readParameter(compilation, *cast<MDNode>(input));
+  for (unsigned index = 3; index < kernelNode.getNumOperands(); ++index)
+    if (const MDNode* node = nodeAt(kernelNode, index);
+        node && textAt(*node, 0) == "air.max_work_group_size")
+      program.signature.maxThreads = numberAt(*node, 1);
+  readConstants(compilation);
+  readCode(compilation);
+}
+
+} // namespace metal2vulkan::reference
