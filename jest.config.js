@@ -1,4 +1,4 @@
-/** Both projects test the built package, so `npm run build` comes first. */
+/** The projects test the built package, so `npm run build` comes first. */
 const project = (name) => ({
   displayName: name,
   roots: [`<rootDir>/tests/${name}`],
@@ -7,6 +7,6 @@ const project = (name) => ({
 });
 
 export default {
-  projects: [project("package"), project("gpu")],
+  projects: [project("package"), project("gpu"), project("toolchain")],
   testTimeout: 120_000,
 };
