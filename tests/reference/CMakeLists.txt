@@ -7,7 +7,7 @@ precompile_llvm_headers(reference_compiler)
 add_library(
   reference STATIC
   src/atomics.cpp src/container.cpp src/conversions.cpp src/integers.cpp src/intrinsics.cpp
-  src/kernel.cpp src/machine.cpp src/math.cpp src/matrices.cpp src/memory.cpp src/numbers.cpp
+  src/kernel.cpp src/kernel_text.cpp src/machine.cpp src/math.cpp src/matrices.cpp src/memory.cpp src/numbers.cpp
   src/packing.cpp src/sampling.cpp src/simd.cpp src/textures.cpp)
 target_include_directories(reference PUBLIC include)
 target_link_libraries(reference PRIVATE reference_compiler metal2vulkan::llvm)
@@ -15,3 +15,8 @@ target_link_libraries(reference PRIVATE reference_compiler metal2vulkan::llvm)
 target_compile_options(reference PRIVATE -O2)
 precompile_headers(reference <algorithm> <array> <bit> <cmath> <functional> <map> <memory>
                    <optional> <stdexcept> <string> <vector>)
+
+add_executable(reference-tests tests/functions_test.cpp tests/memory_test.cpp tests/threads_test.cpp)
+target_link_libraries(reference-tests PRIVATE reference GTest::gmock_main)
+precompile_headers(reference-tests <gmock/gmock.h>)
+gtest_discover_tests(reference-tests)

@@ -3,10 +3,10 @@
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -43,7 +43,10 @@ template <typename T> T take(Expected<T> expected) {
 }
 
 std::unique_ptr<Module> parse(std::string_view bytes, LLVMContext& context) {
-  context.setDiagnosticHandlerCallBack([](const DiagnosticInfo*, void*) {});
+  // The upgrade prints about the stale debug info of real files, which is stripped anyway.
+  [[maybe_unused]] static const bool failed = cl::getRegisteredOptions()
+                                                  .lookup("disable-auto-upgrade-debug-info")
+                                                  ->addOccurrence(0, "", "true");
   SMDiagnostic problem;
   const auto buffer = MemoryBuffer::getMemBufferCopy(bytes);
   std::unique_ptr<Module> module = parseIR(*buffer, problem, context);

@@ -137,6 +137,11 @@ private:
     }
   }
 
+  /// What stands for a call that is dropped.
+  Value* nothing(Type* type) {
+    return type->isVoidTy() ? builder_.getFalse() : Constant::getNullValue(type);
+  }
+
   Value* garbage(Type* type) {
     if (layout_.getTypeStoreSize(type) > kGarbageSize)
       return Constant::getNullValue(type);
@@ -275,8 +280,10 @@ private:
     call.setAttributes({});
     call.setTailCallKind(CallInst::TCK_None);
     const auto* function = dyn_cast<Function>(call.getCalledOperand());
-    if (function == nullptr)
-      throw Error("an indirect call");
+    if (function == nullptr) {
+      callRuntime("an indirect call", builder_.getVoidTy(), {}, false);
+      return nothing(call.getType());
+    }
     if (!function->isDeclaration()) {
       inStep_ = false;
       return nullptr;
@@ -285,8 +292,7 @@ private:
     for (const char* hint : {"llvm.lifetime.", "llvm.assume", "llvm.dbg.",
                              "llvm.experimental.noalias.", "llvm.invariant."})
       if (name.starts_with(hint))
-        return call.getType()->isVoidTy() ? builder_.getFalse()
-                                          : Constant::getNullValue(call.getType());
+        return nothing(call.getType());
     const auto isRealOrPointer = [](const Value* value) {
       return value->getType()->isFPOrFPVectorTy() || value->getType()->isPointerTy();
     };

@@ -59,6 +59,7 @@ using Function = Wide (*)(const Operands& o);
 const std::map<std::string_view, Function> kFunctions = {
     FUNCTION("abs", o.x < 0 ? -o.x : o.x),
     FUNCTION("abs_diff", o.x < o.y ? o.y - o.x : o.x - o.y),
+    FUNCTION("absdiff", o.x < o.y ? o.y - o.x : o.x - o.y),
     FUNCTION("add_sat", o.saturate(o.x + o.y)),
     FUNCTION("sub_sat", o.saturate(o.x - o.y)),
     FUNCTION("hadd", (o.x + o.y) >> 1),

@@ -48,6 +48,10 @@ Handler bindControl(const Callee& /*callee*/, const Name& name) {
       else
         call.result().setBits(0, isSet ? 1 : 0);
     };
+  if (name[1] == "get_simdgroup_size")
+    return [](Machine& machine, const Call& call) {
+      call.result().setBits(0, machine.dispatch.simdWidth);
+    };
   // A promise to the compiler.
   if (name[1] == "is_uniform")
     return [](Machine&, const Call& call) {

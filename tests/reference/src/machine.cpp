@@ -156,7 +156,10 @@ void Machine::prepareThreads(const Threadgroup& group) {
   program_.registers.fuel -= int64_t{group.threads} * (2 + (program_.frameSize / 256));
   for (size_t number = 0; number < program_.parameters.size(); ++number) {
     const Parameter& parameter = program_.signature.parameters[number];
-    for (uint32_t thread = 0; parameter.role == Role::BuiltIn && thread < group.threads; ++thread) {
+    // A resource of another kind stays null, and only its use is unsupported.
+    const bool isBuiltIn = parameter.role == Role::BuiltIn &&
+                           program_.parameters[number].slot.type.scalar != Scalar::Address;
+    for (uint32_t thread = 0; isBuiltIn && thread < group.threads; ++thread) {
       const std::optional<Size3> lanes = builtIn(parameter.attribute, group, thread);
       if (!lanes)
         return memory.fail(Fault::Unsupported, parameter.attribute);

@@ -121,6 +121,14 @@ double fmod(const Evaluator& e, double x, double y) {
   return e.add(x, -e.multiply(y, std::trunc(e.divide(x, y))));
 }
 
+double nextAfter(const Evaluator& e, double x, double y) {
+  if (x == y || std::isunordered(x, y))
+    return x == y ? y : NAN;
+  const uint64_t bits =
+      encodeReal(e.format, std::fabs(x)) + (x == 0 || (y > x) == (x > 0) ? 1 : -1);
+  return e.exact(std::copysign(decodeReal(e.format, bits), x == 0 ? y : x));
+}
+
 double fastTanh(const Evaluator& e, double x) {
   const double t = e.exp(2 * x);
   return e.divide(e.add(t, -1), e.add(t, 1));
@@ -148,6 +156,7 @@ const std::map<std::string_view, Function> kFunctions = {
     FUNCTION("fabs", std::fabs(x)),
     FUNCTION("copysign", std::copysign(x, y)),
     FUNCTION("sign", std::isnan(x) ? 0 : (x == 0 ? x : std::copysign(1.0, x))),
+    FUNCTION("nextafter", nextAfter(e, x, y)),
     FUNCTION("floor", std::floor(x)),
     FUNCTION("ceil", std::ceil(x)),
     FUNCTION("trunc", std::trunc(x)),

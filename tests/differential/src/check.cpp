@@ -1,0 +1,154 @@
+#include "check.h"
+
+#include "expectation.h"
+#include "files.h"
+#include "search.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace metal2vulkan::differential {
+namespace {
+
+/// Raise it when recipes come to mean something else. A stale one is never wrong, as it is checked
+/// again, but it may run fewer blocks.
+constexpr uint64_t kRecipeVersion = 1;
+constexpr size_t kDifferencesShown = 24;
+
+Plan planFor(const Entry& entry, reference::Kernel& kernel, const Hints& hints,
+             const CheckSettings& settings) {
+  const uint64_t seed = mix(settings.seed, hashOf(entry.source.name));
+  uint64_t key = seed;
+  for (const uint64_t part : {kRecipeVersion, hashOf(entry.source.module), hashOf(hints.text),
+                              uint64_t{settings.host.simdWidth}, uint64_t{settings.host.exactGrid}})
+    key = mix(key, part);
+  const std::filesystem::path path = settings.cache / std::to_string(key);
+  if (!settings.cache.empty() && std::filesystem::exists(path))
+    return planFromText(readFile(path));
+  const Plan plan = findInputs(kernel, hints, settings.host, seed, settings.log);
+  if (!settings.cache.empty())
+    replaceFile(path, toText(plan));
+  return plan;
+}
+
+class Checker {
+public:
+  Checker(const Entry& entry, const CheckSettings& settings)
+      : entry_(entry), settings_(settings), kernel_(entry.source),
+        hints_(readHints(*entry.hints, entry.source.name, entry.file)),
+        covered_(kernel_.signature().blocks.size()) {}
+
+  Verdict run() {
+    const Plan plan = planFor(entry_, kernel_, hints_, settings_);
+    obstacle_ = plan.obstacle;
+    verdict_.blocks = covered_.size();
+    try {
+      for (const Recipe& recipe : plan.recipes)
+        if (!agreesOn(recipe))
+          return verdict_;
+    } catch (const Declined& declined) {
+      verdict_.reason = declined.what();
+      return verdict_;
+    }
+    conclude();
+    return verdict_;
+  }
+
+private:
+  bool agreesOn(const Recipe& recipe) {
+    Inputs inputs(kernel_.signature(), hints_, recipe, settings_.host);
+    const reference::Outcome explored = inputs.run(kernel_);
+    if (explored.fault != reference::Fault::None)
+      return true;
+    Expectation expectation(kernel_, inputs.complete(explored));
+    const reference::Outcome& outcome = expectation.outcome();
+    if (settings_.log != nullptr)
+      *settings_.log << "input: " << inputs.describe() << "\n  writes " << outcome.bytesWritten
+                     << " bytes in " << outcome.steps << " steps\n";
+    if (expectation.checkDeterminacy() ||
+        (kernel_.signature().usesSimdGroups && outcome.simdGroupsRun < 2))
+      return true;
+    if (settings_.runner) {
+      const Comparison comparison =
+          expectation.compare(settings_.runner(entry_, kernel_, expectation.dispatch()));
+      if (!comparison.differences.empty()) {
+        reportMismatch(inputs, comparison.differences);
+        return false;
+      }
+      if (expectation.isMostlyLoose(comparison.looseBytes)) {
+        obstacle_ = "too sensitive to rounding";
+        return true;
+      }
+    }
+    std::ranges::transform(covered_, outcome.blocksRun, covered_.begin(), std::bit_or());
+    wrote_ |= outcome.bytesWritten != 0;
+    ++verdict_.inputs;
+    return true;
+  }
+
+  void reportMismatch(const Inputs& inputs, const std::vector<Difference>& differences) {
+    const auto describe = [&](const Difference& difference) {
+      return inputs.bufferName(difference.location.buffer) + ", " + difference.text;
+    };
+    verdict_.status = Status::Failed;
+    verdict_.reason = "mismatch: " + std::to_string(differences.size()) + " values, first " +
+                      describe(differences.front());
+    for (size_t index = 0;
+         settings_.log != nullptr && index < std::min(differences.size(), kDifferencesShown);
+         ++index)
+      *settings_.log << "  " << describe(differences[index]) << '\n';
+  }
+
+  void conclude() {
+    verdict_.blocksRun = std::ranges::count(covered_, 1);
+    if (!wrote_)
+      verdict_.reason =
+          obstacle_.empty() || (verdict_.inputs != 0 && !obstacle_.starts_with("unsupported"))
+              ? "writes nothing"
+              : obstacle_;
+    else if (static_cast<double>(verdict_.blocksRun) <
+             kLeastCoverage * static_cast<double>(verdict_.blocks))
+      verdict_.reason = "too few blocks ran: " + std::to_string(verdict_.blocksRun) + " of " +
+                        std::to_string(verdict_.blocks) +
+                        (obstacle_.empty() ? "" : "; often " + obstacle_);
+    else
+      verdict_.status = Status::Compared;
+    if (settings_.log == nullptr || verdict_.blocksRun == verdict_.blocks)
+      return;
+    std::string function;
+    *settings_.log << "blocks that did not run:";
+    for (size_t block = 0; block < covered_.size(); ++block) {
+      const std::string& name = kernel_.signature().blocks[block];
+      const size_t colon = name.rfind(':');
+      if (covered_[block] != 0)
+        continue;
+      if (std::exchange(function, name.substr(0, colon)) != name.substr(0, colon))
+        *settings_.log << "\n  " << function << ':';
+      *settings_.log << ' ' << name.substr(colon + 1);
+    }
+    *settings_.log << '\n';
+  }
+
+  const Entry& entry_;
+  const CheckSettings& settings_;
+  reference::Kernel kernel_;
+  Hints hints_;
+  reference::Bytes covered_;
+  std::string obstacle_;
+  bool wrote_ = false;
+  Verdict verdict_;
+};
+
+} // namespace
+
+Verdict check(const Entry& entry, const CheckSettings& settings) {
+  try {
+    return Checker(entry, settings).run();
+  } catch (const reference::Error& error) {
+    return {.status = Status::NotCompared, .reason = std::string("unsupported: ") + error.what()};
+  } catch (const std::exception& error) {
+    return {.status = Status::Failed, .reason = std::string("error: ") + error.what()};
+  }
+}
+
+} // namespace metal2vulkan::differential
