@@ -1,0 +1,254 @@
+#include "air/metadata.h"
+
+#include "support/errors.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Metadata.h>
+#include <llvm/IR/Module.h>
+
+namespace metal2vulkan::air {
+namespace {
+
+struct StageList {
+  llvm::StringLiteral name;
+  Stage stage;
+};
+
+constexpr std::array kStageLists{
+    StageList{"air.vertex", Stage::Vertex},   StageList{"air.fragment", Stage::Fragment},
+    StageList{"air.kernel", Stage::Kernel},   StageList{"air.object", Stage::Object},
+    StageList{"air.mesh", Stage::Mesh},       StageList{"air.intersection", Stage::Intersection},
+    StageList{"air.visible", Stage::Visible}, StageList{"air.ci", Stage::Extern},
+};
+
+/// Reads a node's operands in order. Each method consumes one only if it is of the kind asked for.
+class Cursor {
+public:
+  explicit Cursor(const llvm::MDNode* node) {
+    if (node)
+      rest_ = node->operands();
+  }
+
+  bool atEnd() const { return rest_.empty(); }
+  void skip() { rest_ = rest_.drop_front(atEnd() ? 0 : 1); }
+
+  const llvm::MDNode* node() { return advanceIf(llvm::dyn_cast_or_null<llvm::MDNode>(next())); }
+
+  std::optional<llvm::StringRef> text() {
+    const auto* text = advanceIf(llvm::dyn_cast_or_null<llvm::MDString>(next()));
+    return text ? std::optional(text->getString()) : std::nullopt;
+  }
+
+  std::optional<uint32_t> number() {
+    const auto* number = advanceIf(llvm::dyn_cast_or_null<llvm::ConstantInt>(nextConstant()));
+    return number ? std::optional(static_cast<uint32_t>(number->getLimitedValue(UINT32_MAX)))
+                  : std::nullopt;
+  }
+
+  template <typename Global> Global* global() {
+    llvm::Constant* constant = nextConstant();
+    return advanceIf(constant ? llvm::dyn_cast<Global>(constant->stripPointerCasts()) : nullptr);
+  }
+
+  Setting setting() {
+    if (const auto value = number())
+      return {.value = value};
+    return {.global = global<llvm::GlobalVariable>()};
+  }
+
+private:
+  llvm::Metadata* next() const { return atEnd() ? nullptr : rest_.front().get(); }
+
+  llvm::Constant* nextConstant() const {
+    const auto* wrapper = llvm::dyn_cast_or_null<llvm::ConstantAsMetadata>(next());
+    return wrapper ? wrapper->getValue() : nullptr;
+  }
+
+  template <typename T> T* advanceIf(T* found) {
+    if (found)
+      skip();
+    return found;
+  }
+
+  llvm::ArrayRef<llvm::MDOperand> rest_;
+};
+
+std::vector<const llvm::MDNode*> nodesOf(const llvm::Module& module, llvm::StringRef list) {
+  const llvm::NamedMDNode* named = module.getNamedMetadata(list);
+  if (!named)
+    return {};
+  return {named->op_begin(), named->op_end()};
+}
+
+/// Nodes can be shared or cyclic, so `budget` bounds the members of all levels together.
+std::vector<TypeLayout> readMembers(const llvm::MDNode* node, unsigned depth, unsigned& budget) {
+  constexpr unsigned kMaxDepth = 64;
+  std::vector<TypeLayout> members;
+  std::vector<TypeLayout> nested;
+  for (Cursor cursor(node); !cursor.atEnd() && budget > 0 && depth < kMaxDepth;) {
+    --budget;
+    if (const auto key = cursor.text()) {
+      if (*key == "air.struct_type_info")
+        nested = readMembers(cursor.node(), depth + 1, budget);
+      else
+        cursor.skip();
+    } else if (const auto offset = cursor.number()) {
+      TypeLayout& member = members.emplace_back();
+      member.offset = *offset;
+      member.size = cursor.number().value_or(0);
+      member.arrayLength = cursor.number().value_or(0);
+      member.typeName = cursor.text().value_or("");
+      member.name = cursor.text().value_or("");
+      member.members = std::exchange(nested, {});
+    } else {
+      cursor.skip();
+    }
+  }
+  return members;
+}
+
+void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
+  if (word == "function_constant") {
+    Cursor predicate(cursor.node());
+    argument.enabled = predicate.setting();
+    predicate.text();
+    argument.condition = predicate.text().value_or("");
+  } else if (argument.role.empty()) {
+    argument.role = word;
+    if (word == "render_target") {
+      argument.index = cursor.setting();
+      argument.blendIndex = cursor.number().value_or(0);
+    }
+  } else if (word == "location_index") {
+    argument.index = cursor.setting();
+    if (const Setting length = cursor.setting(); length.value || length.global)
+      argument.arrayLength = length;
+  } else if (word == "arg_name") {
+    argument.name = cursor.text().value_or("");
+  } else if (word == "arg_type_name") {
+    argument.typeName = cursor.text().value_or("");
+    argument.layout.typeName = argument.typeName;
+  } else if (word == "arg_type_size") {
+    argument.layout.size = cursor.number().value_or(0);
+  } else if (word == "buffer_size") {
+    argument.bufferSize = cursor.number();
+  } else if (word == "struct_type_info") {
+    unsigned budget = 1U << 16U;
+    argument.layout.members = readMembers(cursor.node(), 0, budget);
+  } else {
+    argument.qualifiers.push_back(word);
+  }
+}
+
+std::vector<Argument> readArguments(const llvm::MDNode* list) {
+  std::vector<Argument> arguments;
+  for (Cursor nodes(list); const llvm::MDNode* node = nodes.node();) {
+    Argument& argument = arguments.emplace_back();
+    Cursor cursor(node);
+    argument.parameter = cursor.number().value_or(0);
+    while (!cursor.atEnd()) {
+      std::optional<llvm::StringRef> word = cursor.text();
+      if (!word)
+        cursor.skip();
+      else if (word->consume_front("air."))
+        readAttribute(*word, cursor, argument);
+      else if (argument.key.empty())
+        argument.key = *word;
+    }
+    if (argument.layout.size == 0)
+      argument.layout.size = argument.bufferSize.value_or(0);
+  }
+  return arguments;
+}
+
+void readEntryNode(Cursor cursor, EntryPoint& entry) {
+  entry.results = readArguments(cursor.node());
+  entry.arguments = readArguments(cursor.node());
+  while (!cursor.atEnd()) {
+    const llvm::MDNode* child = cursor.node();
+    Cursor attribute(child);
+    const auto word = child ? attribute.text() : cursor.text();
+    if (word == "air.max_work_group_size")
+      entry.maxThreads = attribute.number();
+    else if (word == "air.patch")
+      entry.tessellated = true;
+    else if (word && word->ends_with("early_fragment_tests"))
+      entry.earlyFragmentTests = true;
+    else if (!child && !word)
+      cursor.skip();
+  }
+}
+
+std::vector<ConstantDeclaration> readConstants(const llvm::Module& module) {
+  std::vector<ConstantDeclaration> constants;
+  for (const llvm::MDNode* node : nodesOf(module, "air.function_constants")) {
+    Cursor cursor(node);
+    ConstantDeclaration constant;
+    constant.global = cursor.global<llvm::GlobalVariable>();
+    constant.typeName = cursor.text().value_or("");
+    constant.name = cursor.text().value_or("");
+    constant.index = cursor.number().value_or(0);
+    constant.required = cursor.number().value_or(1) != 0;
+    if (constant.global)
+      constants.push_back(constant);
+  }
+  return constants;
+}
+
+Version readVersion(const llvm::Module& module, llvm::StringRef list) {
+  const auto nodes = nodesOf(module, list);
+  Cursor cursor(nodes.empty() ? nullptr : nodes.front());
+  cursor.text();
+  const auto major = static_cast<uint16_t>(cursor.number().value_or(0));
+  return {major, static_cast<uint16_t>(cursor.number().value_or(0))};
+}
+
+} // namespace
+
+bool Argument::has(llvm::StringRef qualifier) const {
+  return llvm::is_contained(qualifiers, qualifier);
+}
+
+std::vector<FunctionInfo> listFunctions(const llvm::Module& module) {
+  const Version air = readVersion(module, "air.version");
+  const Version language = readVersion(module, "air.language_version");
+  std::vector<FunctionInfo> functions;
+  for (const StageList& list : kStageLists)
+    for (const llvm::MDNode* node : nodesOf(module, list.name))
+      if (const auto* function = Cursor(node).global<llvm::Function>())
+        functions.push_back({function->getName().str(), list.stage, air, language});
+  return functions;
+}
+
+Result<EntryPoint> readEntryPoint(const llvm::Module& module, const FunctionInfo& info) {
+  EntryPoint entry;
+  entry.stage = info.stage;
+  for (const StageList& list : kStageLists) {
+    for (const llvm::MDNode* node : nodesOf(module, list.name)) {
+      Cursor cursor(node);
+      auto* function = cursor.global<llvm::Function>();
+      if (function && function->getName() == info.name && list.stage == info.stage) {
+        entry.function = function;
+        readEntryNode(cursor, entry);
+      }
+    }
+  }
+  const bool isStage = info.stage <= Stage::Kernel;
+  if (isStage && (!entry.function || entry.function->isDeclaration()))
+    return makeError(code::kInvalidAir,
+                     "the module does not define the " + llvm::Twine(toString(info.stage)) +
+                         " function '" + info.name + "'",
+                     "the file is damaged; rebuild it");
+  entry.constants = readConstants(module);
+  for (const llvm::MDNode* node : nodesOf(module, "air.compile_options"))
+    entry.preciseMath |= Cursor(node).text() == "air.compile.fast_math_disable";
+  return entry;
+}
+
+bool isSignedType(llvm::StringRef typeName) {
+  typeName.consume_front("packed_");
+  return typeName.starts_with("int") || typeName.starts_with("short") ||
+         typeName.starts_with("char") || typeName.starts_with("long");
+}
+
+} // namespace metal2vulkan::air

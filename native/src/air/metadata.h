@@ -1,0 +1,86 @@
+#pragma once
+
+// AIR's metadata as plain structs. Their strings and pointers belong to the module.
+
+#include "air/types.h"
+#include "metal2vulkan/library.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+
+namespace llvm {
+class Function;
+class GlobalVariable;
+class Module;
+} // namespace llvm
+
+namespace metal2vulkan::air {
+
+/// A number that is either given, or left in a global by the static initialisers.
+struct Setting {
+  /// Empty while it depends on a function constant that has no value.
+  std::optional<uint32_t> value;
+  llvm::GlobalVariable* global = nullptr;
+};
+
+/// An argument or a result of an entry point.
+struct Argument {
+  /// The function's parameter; unused for results.
+  uint32_t parameter = 0;
+  /// The MSL attribute, such as `buffer`, or `vertex_input`, `vertex_output`, `fragment_input`.
+  llvm::StringRef role;
+  llvm::StringRef name;
+  llvm::StringRef typeName;
+  /// What a varying is matched by.
+  llvm::StringRef key;
+  /// Zero when function constants switch the argument off.
+  Setting enabled{.value = 1};
+  /// The name of the condition behind `enabled`.
+  llvm::StringRef condition;
+  /// The slot, attribute or colour attachment.
+  Setting index;
+  Setting arrayLength{.value = 1};
+  uint32_t blendIndex = 0;
+  /// For a reference to one object, its size.
+  std::optional<uint32_t> bufferSize;
+  TypeLayout layout;
+  /// The words that take no operand, such as `flat` or `read_write`.
+  llvm::SmallVector<llvm::StringRef, 4> qualifiers;
+
+  bool has(llvm::StringRef qualifier) const;
+  bool isVarying() const { return role == "vertex_output" || role == "fragment_input"; }
+};
+
+struct ConstantDeclaration {
+  llvm::GlobalVariable* global = nullptr;
+  llvm::StringRef typeName;
+  llvm::StringRef name;
+  uint32_t index = 0;
+  bool required = false;
+};
+
+struct EntryPoint {
+  llvm::Function* function = nullptr;
+  Stage stage = Stage::Kernel;
+  std::vector<Argument> arguments;
+  std::vector<Argument> results;
+  /// All those of the module.
+  std::vector<ConstantDeclaration> constants;
+  std::optional<uint32_t> maxThreads;
+  bool earlyFragmentTests = false;
+  bool tessellated = false;
+  bool preciseMath = false;
+};
+
+/// The functions that the metadata lists.
+std::vector<FunctionInfo> listFunctions(const llvm::Module& module);
+
+/// A function that no list names is given with no arguments.
+Result<EntryPoint> readEntryPoint(const llvm::Module& module, const FunctionInfo& info);
+
+/// Whether the lanes of an MSL scalar or vector type are signed integers.
+bool isSignedType(llvm::StringRef typeName);
+
+} // namespace metal2vulkan::air

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace metal2vulkan::air {
+
+enum AddressSpace : uint8_t { kThread = 0, kDevice = 1, kConstant = 2, kThreadgroup = 3 };
+
+/// An MSL type as the host sees it, or one member of a struct.
+struct TypeLayout {
+  std::string name;
+  std::string typeName;
+  uint32_t offset = 0;
+  /// Of one element.
+  uint32_t size = 0;
+  /// Zero unless the member is an array.
+  uint32_t arrayLength = 0;
+  std::vector<TypeLayout> members;
+};
+
+enum class Dimension : uint8_t { D1, D2, D3, Cube, Buffer };
+
+struct TextureShape {
+  Dimension dimension = Dimension::D2;
+  bool arrayed = false;
+  bool multisampled = false;
+  bool depth = false;
+
+  bool operator==(const TextureShape&) const = default;
+};
+
+} // namespace metal2vulkan::air

@@ -1,0 +1,140 @@
+#include "lower/memory.h"
+
+#include "ir/bits.h"
+#include "lower/resources.h"
+
+namespace metal2vulkan::lower {
+namespace {
+
+/// A part of an LLVM value in memory: one leaf, or one pointer.
+struct Field {
+  uint64_t offset = 0;
+  ir::Type type;
+  bool isPointer = false;
+};
+
+void appendFields(Context& context, llvm::Type* type, uint64_t offset,
+                  llvm::SmallVectorImpl<Field>& fields) {
+  if (auto* structure = llvm::dyn_cast<llvm::StructType>(type)) {
+    const llvm::StructLayout* layout = context.layout.getStructLayout(structure);
+    for (const auto [index, member] : llvm::enumerate(structure->elements()))
+      appendFields(context, member, offset + layout->getElementOffset(index), fields);
+  } else if (type->isArrayTy()) {
+    const uint64_t stride = context.layout.getTypeAllocSize(type->getArrayElementType());
+    for (uint64_t index = 0; index < type->getArrayNumElements(); ++index)
+      appendFields(context, type->getArrayElementType(), offset + index * stride, fields);
+  } else if (type->isPointerTy()) {
+    fields.push_back({offset, ir::kI32.withLanes(2), true});
+  } else {
+    if (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0)
+      context.refuse(code::kUnsupportedType, "a vector in memory has lanes that are not whole bytes");
+    for (const ir::Type leaf : context.leafTypes(type)) {
+      fields.push_back({offset, leaf});
+      offset += leaf.bytes();
+    }
+  }
+}
+
+llvm::SmallVector<Field, 4> fieldsOf(Context& context, llvm::Type* type) {
+  llvm::SmallVector<Field, 4> fields;
+  // Refuses an aggregate that is too large before it is walked.
+  if (type->isAggregateType())
+    context.leafTypes(type);
+  if (!context.failure())
+    appendFields(context, type, 0, fields);
+  return fields;
+}
+
+/// The bits that the type takes in memory.
+ir::Type storedType(ir::Type type) {
+  return type.isFloat() ? type : type.of(ir::intType(8 * type.laneBytes()));
+}
+
+uint32_t capped(uint64_t alignment) { return static_cast<uint32_t>(llvm::MinAlign(alignment, 64)); }
+
+} // namespace
+
+ir::Values withMemory(Context& context, const Pointer& pointer, llvm::ArrayRef<ir::Type> results,
+                      llvm::function_ref<ir::Values(ir::Resource&, ir::Value)> body) {
+  RootSet choices;
+  for (const RootId root : *pointer.roots) {
+    // Pointers that were kept together share their roots, but a handle is never memory.
+    if (root != kNullRoot && (!context.roots[root].isHandle() || pointer.roots->size() == 1))
+      choices.push_back(root);
+  }
+  return branchOnRoot(context, pointer, choices, results, [&](RootId root) -> ir::Values {
+    ir::Resource* memory = memoryOf(context, root);
+    if (!memory)
+      return {};
+    if (root == kAddressRoot)
+      return body(*memory, pointer.address);
+    Expr offset = context.expr(pointer.offset);
+    if (memory->kind == ir::ResourceKind::Buffer &&
+        context.options.unalignedBuffers.contains(memory->metalIndex.value_or(0))) {
+      ir::Value remainder = context.builder.hidden(ir::HiddenRole::BufferRemainder, memory->metalIndex);
+      offset = offset + (context.expr(remainder) & ~3U);
+    }
+    return body(*memory, offset);
+  });
+}
+
+ir::Value load(Context& context, const Pointer& pointer, ir::Type type, uint64_t alignment) {
+  ir::Builder& builder = context.builder;
+  const ir::Type stored = storedType(type);
+  ir::Value value = withMemory(context, pointer, stored, [&](ir::Resource& memory, ir::Value place) {
+    return ir::Values{builder.load(stored, memory, place, capped(alignment))};
+  })[0];
+  return builder.resize(value, type.bits);
+}
+
+void store(Context& context, const Pointer& pointer, ir::Value value, uint64_t alignment) {
+  ir::Builder& builder = context.builder;
+  ir::Value stored = builder.resize(value, storedType(value->type).bits);
+  withMemory(context, pointer, {}, [&](ir::Resource& memory, ir::Value place) {
+    // Writing to constant data is undefined, so this root cannot be the one at run time.
+    if (memory.kind != ir::ResourceKind::Table && !memory.uniformBuffer)
+      builder.store(memory, place, stored, capped(alignment));
+    return ir::Values{};
+  });
+}
+
+ir::Values lowerLoad(Context& context, const llvm::LoadInst& instruction) {
+  const Pointer source = pointerOf(context, instruction.getPointerOperand());
+  context.builder.flags.isVolatile = !instruction.isSimple();
+  ir::Values leaves;
+  for (const Field& field : fieldsOf(context, instruction.getType())) {
+    ir::Value value = load(context, advance(context, source, field.offset), field.type,
+                           llvm::MinAlign(instruction.getAlign().value(), field.offset));
+    if (field.isPointer)
+      leaves.append(decodePointer(context, context.roots.of(&instruction), value));
+    else
+      leaves.push_back(value);
+  }
+  return leaves;
+}
+
+void lowerStore(Context& context, const llvm::StoreInst& instruction) {
+  const llvm::Value* stored = instruction.getValueOperand();
+  if (llvm::isa<llvm::UndefValue>(stored))
+    return;
+  const Pointer destination = pointerOf(context, instruction.getPointerOperand());
+  const auto fields = fieldsOf(context, stored->getType());
+  Leaves leaves = context.leaves(stored);
+  if (context.failure())
+    return;
+  const bool isExternal = llvm::any_of(
+      *destination.roots, [&](RootId root) { return context.roots[root].isExternal(); });
+  context.builder.flags.isVolatile = !instruction.isSimple();
+  for (const Field& field : fields) {
+    ir::Value value = leaves.front();
+    if (field.isPointer) {
+      const Pointer pointer{&context.roots.of(stored), leaves[0], leaves[1], leaves[2]};
+      value = encodePointer(context, pointer, isExternal);
+    }
+    leaves = leaves.drop_front(field.isPointer ? kPointerLeaves : 1);
+    store(context, advance(context, destination, field.offset), value,
+          llvm::MinAlign(instruction.getAlign().value(), field.offset));
+  }
+}
+
+} // namespace metal2vulkan::lower

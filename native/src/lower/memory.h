@@ -1,0 +1,17 @@
+#pragma once
+
+#include "lower/pointers.h"
+
+namespace metal2vulkan::lower {
+
+/// Runs `body` with the memory that the pointer leads to, and its offset or address there.
+ir::Values withMemory(Context& context, const Pointer& pointer, llvm::ArrayRef<ir::Type> results,
+                      llvm::function_ref<ir::Values(ir::Resource&, ir::Value)> body);
+
+ir::Value load(Context& context, const Pointer& pointer, ir::Type type, uint64_t alignment);
+void store(Context& context, const Pointer& pointer, ir::Value value, uint64_t alignment);
+
+ir::Values lowerLoad(Context& context, const llvm::LoadInst& instruction);
+void lowerStore(Context& context, const llvm::StoreInst& instruction);
+
+} // namespace metal2vulkan::lower

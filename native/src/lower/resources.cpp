@@ -1,0 +1,313 @@
+#include "lower/resources.h"
+
+#include "lower/stage_inputs.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/Support/Endian.h>
+
+namespace metal2vulkan::lower {
+namespace {
+
+using ir::ResourceKind;
+
+constexpr uint64_t kMaxObjectBytes = 16U << 20U;
+constexpr uint32_t kMaxUniformBufferBytes = 16U << 10U;
+constexpr uint32_t kMaxSlot = 1U << 16U;
+
+bool serialize(const llvm::DataLayout& layout, const llvm::Constant& constant,
+               llvm::MutableArrayRef<uint8_t> bytes) {
+  if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue())
+    return true;
+  llvm::Type* type = constant.getType();
+  if (const auto* data = llvm::dyn_cast<llvm::ConstantDataSequential>(&constant)) {
+    llvm::copy(data->getRawDataValues(), bytes.begin());
+    return true;
+  }
+  if (type->isAggregateType() || type->isVectorTy()) {
+    auto* structure = llvm::dyn_cast<llvm::StructType>(type);
+    for (unsigned index = 0; const auto* member = constant.getAggregateElement(index); ++index) {
+      const uint64_t offset = structure ? layout.getStructLayout(structure)->getElementOffset(index)
+                                        : layout.getTypeAllocSize(member->getType()) * index;
+      if (offset + layout.getTypeStoreSize(member->getType()) > bytes.size() ||
+          !serialize(layout, *member, bytes.drop_front(offset)))
+        return false;
+    }
+    return !llvm::isa<llvm::ConstantExpr>(constant);
+  }
+  if (!llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(constant))
+    return false;
+  const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&constant);
+  llvm::StoreIntToMemory(real ? real->getValue().bitcastToAPInt() : constant.getUniqueInteger(),
+                         bytes.data(), layout.getTypeStoreSize(type));
+  return true;
+}
+
+ir::Resource* addObject(Context& context, ResourceKind kind, llvm::StringRef name, uint64_t size) {
+  if (size > kMaxObjectBytes) {
+    context.refuse(code::kTooLarge, "a variable has more than 16 MiB", "keep it in a buffer");
+    return nullptr;
+  }
+  ir::Resource& object = context.module.addResource(kind, name.str());
+  object.size = static_cast<uint32_t>(std::max<uint64_t>(size, 1));
+  return &object;
+}
+
+ir::Resource* addTable(Context& context, const llvm::GlobalVariable& global) {
+  ir::Resource* table = addObject(context, ResourceKind::Table, global.getName(),
+                                  context.layout.getTypeAllocSize(global.getValueType()));
+  if (!table)
+    return nullptr;
+  table->contents.resize(table->size);
+  if (serialize(context.layout, *global.getInitializer(), table->contents))
+    return table;
+  context.refuse(code::kUnsupportedType, "the constant '" + global.getName() + "' holds pointers",
+                 "keep indices in it instead");
+  return nullptr;
+}
+
+/// The threads share the work of giving a threadgroup variable its initial value.
+void initializeThreadgroupObject(Context& context, const llvm::GlobalVariable& global,
+                                 ir::Resource& object) {
+  const bool isZero = global.getInitializer()->isNullValue();
+  ir::Resource* table = isZero ? nullptr : addTable(context, global);
+  if (!isZero && !table)
+    return;
+  ir::Builder& builder = context.builder;
+  const auto unit = static_cast<uint32_t>(llvm::MinAlign(object.size, 4));
+  const ir::Type type = ir::intType(8 * unit);
+  builder.within(context.prologue, [&] {
+    builder.forRange(context.input(ir::Builtin::ThreadIndex), builder.word(object.size / unit),
+                     threadCount(context, ir::Builtin::ThreadsPerThreadgroup), [&](ir::Value index) {
+                       ir::Value offset = context.expr(index) * unit;
+                       builder.store(object, offset,
+                                     table ? builder.load(type, *table, offset, unit)
+                                           : builder.zero(type),
+                                     unit);
+                     });
+    builder.barrier();
+  });
+}
+
+bool requireKernel(Context& context) {
+  if (context.entry.stage != Stage::Kernel)
+    context.refuse(code::kUnsupportedArgument, "only a kernel can use threadgroup memory");
+  return context.entry.stage == Stage::Kernel;
+}
+
+ir::Resource* addGlobal(Context& context, const llvm::Value& value) {
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&value);
+  if (!global || !global->hasInitializer() || global->isExternallyInitialized()) {
+    context.refuse(code::kUnresolvedSymbol,
+                   "'" + value.getName() + "' is not data that this module defines",
+                   "pass it as an argument of the entry point");
+    return nullptr;
+  }
+  if (global->getAddressSpace() == air::kDevice && !global->isConstant()) {
+    context.refuse(code::kUnsupportedArgument,
+                   "the program-scope device variable '" + value.getName() + "' is not supported",
+                   "keep it in a buffer");
+    return nullptr;
+  }
+  if (global->getAddressSpace() != air::kThreadgroup)
+    return addTable(context, *global);
+  if (!requireKernel(context))
+    return nullptr;
+  ir::Resource* object = addObject(context, ResourceKind::Threadgroup, global->getName(),
+                                   context.layout.getTypeAllocSize(global->getValueType()));
+  if (object && !llvm::isa<llvm::UndefValue>(global->getInitializer()))
+    initializeThreadgroupObject(context, *global, *object);
+  return object;
+}
+
+/// The one matrix type that a type is made of, or null.
+llvm::Type* soleMatrixIn(Context& context, llvm::Type* type) {
+  while (type->isAggregateType() && type->getNumContainedTypes() > 0 &&
+         llvm::all_equal(type->subtypes()))
+    type = type->getContainedType(0);
+  return context.isMatrix(type) ? type : nullptr;
+}
+
+ir::Resource* addLocal(Context& context, const llvm::AllocaInst& local) {
+  const auto size = local.getAllocationSize(context.layout);
+  if (!size) {
+    context.refuse(code::kUnsupportedInstruction, "a local array has no constant length");
+    return nullptr;
+  }
+  ir::Resource* object = addObject(context, ResourceKind::Thread, "local", *size);
+  if (const llvm::Type* matrix = soleMatrixIn(context, local.getAllocatedType()); matrix && object)
+    object->matrixLaneBytes = matrix->getScalarSizeInBits() / 8;
+  return object;
+}
+
+ir::Resource& addArgument(Context& context, ResourceKind kind, const air::Argument& argument) {
+  ir::Resource& resource = context.module.addResource(kind, argument.name.str());
+  resource.metalIndex = slotOf(context, argument);
+  return resource;
+}
+
+ir::Resource* addThreadgroupArgument(Context& context, const air::Argument& argument) {
+  if (!requireKernel(context))
+    return nullptr;
+  ir::Resource& memory = addArgument(context, ResourceKind::Threadgroup, argument);
+  const uint32_t slot = memory.metalIndex.value_or(0);
+  if (slot >= ir::kFunctionConstantIds - ir::kThreadgroupLengthIds)
+    context.refuse(code::kInvalidAir, "[[threadgroup(" + llvm::Twine(slot) + ")]] is out of range");
+  const auto& lengths = context.options.threadgroupMemory;
+  if (const auto length = lengths.find(slot); length != lengths.end())
+    memory.size = length->second;
+  else
+    memory.specializedSize = context.builder.specializationConstant(
+        ir::kThreadgroupLengthIds + slot,
+        context.builder.word(std::max(argument.layout.size, 1U)));
+  return &memory;
+}
+
+ir::Resource* addBuffer(Context& context, const Root& root) {
+  const air::Argument& argument = *root.argument;
+  const unsigned space = root.value->getType()->getPointerAddressSpace();
+  const bool isBuffer = argument.role == "buffer" || argument.role == "indirect_buffer";
+  if (!isBuffer || space == air::kThread || space > air::kThreadgroup ||
+      argument.arrayLength.value != 1U) {
+    refuseArgument(context, argument);
+    return nullptr;
+  }
+  if (space == air::kThreadgroup)
+    return addThreadgroupArgument(context, argument);
+  ir::Resource& buffer = addArgument(context, ResourceKind::Buffer, argument);
+  buffer.layout = argument.layout;
+  buffer.constantSpace = space == air::kConstant;
+  buffer.size = argument.bufferSize.value_or(0);
+  buffer.uniformBuffer = context.options.uniformBuffers && buffer.constantSpace && buffer.size > 0 &&
+                         buffer.size <= kMaxUniformBufferBytes &&
+                         !context.options.unalignedBuffers.contains(buffer.metalIndex.value_or(0));
+  return &buffer;
+}
+
+ir::Resource* addMemory(Context& context, const Root& root) {
+  switch (root.kind) {
+  case Root::Kind::Address:
+    return &context.module.addResource(ResourceKind::Address, "address");
+  case Root::Kind::Argument:
+    return addBuffer(context, root);
+  case Root::Kind::Local:
+    return addLocal(context, *llvm::cast<llvm::AllocaInst>(root.value));
+  case Root::Kind::Global:
+    return addGlobal(context, *root.value);
+  default:
+    context.refuse(code::kUnsupportedInstruction, "memory is accessed at a fixed address");
+    return nullptr;
+  }
+}
+
+/// Refuses unless the root is one texture or sampler argument.
+bool isPlainHandle(Context& context, const Root& root, llvm::StringRef role) {
+  if (!root.argument || root.argument->role != role) {
+    context.refuse(code::kUnsupportedTexture,
+                   "a " + role + " from an argument buffer or an array is not supported yet",
+                   "bind it to a [[" + role + "(n)]] of its own");
+  } else if (root.argument->arrayLength.value != 1U ||
+             root.argument->typeName.starts_with("array")) {
+    refuseArgument(context, *root.argument);
+  }
+  return !context.failure();
+}
+
+ir::Resource* addConstexprSampler(Context& context, const Root& root) {
+  std::array<uint8_t, 16> words{};
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(root.value);
+  const auto* bits = global ? (global->hasInitializer() ? global->getInitializer() : nullptr)
+                            : llvm::dyn_cast<llvm::Constant>(root.value);
+  air::SamplerState state;
+  using llvm::support::endian::read64le;
+  if (!bits || context.layout.getTypeAllocSize(bits->getType()) > words.size() ||
+      !serialize(context.layout, *bits, words) ||
+      !air::decodeSampler(read64le(words.data()), read64le(&words[8]), state)) {
+    context.refuse(code::kUnsupportedTexture, "a constexpr sampler has a state that is not known",
+                   "bind a sampler instead");
+    return nullptr;
+  }
+  if (state.magnification == air::SamplerState::Filter::Bicubic ||
+      state.minification == air::SamplerState::Filter::Bicubic)
+    context.refuse(code::kUnsupportedTexture, "bicubic filtering is not supported yet",
+                   "use linear filtering");
+  for (ir::Resource& known : context.module.resources)
+    if (known.samplerState == state)
+      return &known;
+  ir::Resource& sampler = context.module.addResource(ResourceKind::Sampler, "constexpr_sampler");
+  sampler.samplerState = state;
+  return &sampler;
+}
+
+template <typename Make>
+ir::Resource* cached(Context& context, RootId root, unsigned view, Make make) {
+  if (ir::Resource* known = context.resources.lookup({root, view}))
+    return known;
+  ir::Resource* made = make(context.roots[root]);
+  if (context.failure())
+    return nullptr;
+  return context.resources[{root, view}] = made;
+}
+
+constexpr unsigned kMemoryView = 0;
+constexpr unsigned kSamplerView = 1;
+constexpr unsigned kFirstTextureView = 2;
+
+} // namespace
+
+ir::Resource* memoryOf(Context& context, RootId root) {
+  return cached(context, root, kMemoryView, [&](const Root& it) { return addMemory(context, it); });
+}
+
+ir::Resource* textureOf(Context& context, RootId root, air::TextureShape shape) {
+  const unsigned view = kFirstTextureView + 4 * static_cast<unsigned>(shape.dimension) +
+                        (shape.arrayed ? 2 : 0) + (shape.multisampled ? 1 : 0);
+  return cached(context, root, view, [&](const Root& it) -> ir::Resource* {
+    if (!isPlainHandle(context, it, "texture"))
+      return nullptr;
+    ir::Resource& texture = addArgument(context, ResourceKind::Texture, *it.argument);
+    texture.shape = shape;
+    texture.storageImage = it.argument->has("write") || it.argument->has("read_write");
+    const llvm::StringRef texel = it.argument->typeName.split('<').second.ltrim();
+    if (air::isSignedType(texel))
+      texture.sampleType = ir::SampleType::Sint;
+    else if (texel.starts_with("u"))
+      texture.sampleType = ir::SampleType::Uint;
+    if (texel.starts_with("ulong") || texel.starts_with("long"))
+      refuseArgument(context, *it.argument);
+    return &texture;
+  });
+}
+
+ir::Resource* samplerOf(Context& context, RootId root) {
+  return cached(context, root, kSamplerView, [&](const Root& it) -> ir::Resource* {
+    if (it.kind == Root::Kind::Global || it.kind == Root::Kind::Literal)
+      return addConstexprSampler(context, it);
+    if (!isPlainHandle(context, it, "sampler"))
+      return nullptr;
+    return &addArgument(context, ResourceKind::Sampler, *it.argument);
+  });
+}
+
+uint32_t slotOf(Context& context, const air::Argument& argument) {
+  if (!argument.index.value && argument.index.global)
+    context.requireConstants("the slot of '" + argument.name + "'");
+  else if (argument.index.value.value_or(kMaxSlot) >= kMaxSlot)
+    context.refuse(code::kInvalidAir, "the argument '" + argument.name + "' has no valid slot");
+  return argument.index.value.value_or(0);
+}
+
+void refuseArgument(Context& context, const air::Argument& argument) {
+  const llvm::StringRef role = argument.role;
+  if (role == "render_target") {
+    context.refuse(code::kUnsupportedArgument,
+                   "framebuffer fetch ('" + argument.name + "') is not supported yet",
+                   "read the attachment as a texture");
+    return;
+  }
+  context.refuse(code::kUnsupportedArgument,
+                 "'" + argument.typeName + " " + argument.name + " [[" + role +
+                     "]]' is not supported yet in a " + toString(context.entry.stage) + " function",
+                 "do without it, or switch it off with a function constant");
+}
+
+} // namespace metal2vulkan::lower

@@ -1,0 +1,221 @@
+#include "lower/roots.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
+
+namespace metal2vulkan::lower {
+namespace {
+
+constexpr unsigned kAddressSpaces = 4;
+
+/// The address spaces that a value of this type may hold pointers to.
+llvm::iota_range<unsigned> spacesOf(const llvm::Type* type) {
+  if (!type || !type->isPointerTy())
+    return llvm::seq(kAddressSpaces);
+  const unsigned space = type->getPointerAddressSpace() % kAddressSpaces;
+  return llvm::seq(space, space + 1);
+}
+
+bool keepsRoots(const llvm::Value* value) {
+  return llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::BitCastOperator,
+                   llvm::FreezeInst, llvm::ExtractValueInst>(value);
+}
+
+bool revealsPointer(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::IntToPtrInst>(instruction) ||
+         (llvm::isa<llvm::LoadInst>(instruction) && holdsPointer(instruction.getType()));
+}
+
+bool mayHidePointer(const llvm::Instruction& instruction) {
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    return holdsPointer(store->getValueOperand()->getType()) ||
+           llvm::isa<llvm::LoadInst>(store->getValueOperand());
+  return llvm::isa<llvm::MemTransferInst, llvm::PtrToIntInst>(instruction) ||
+         (llvm::isa<llvm::LoadInst>(instruction) && instruction.getType()->isIntOrIntVectorTy(64));
+}
+
+bool passesPointers(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration();
+}
+
+} // namespace
+
+bool holdsPointer(const llvm::Type* type) {
+  return type->isPointerTy() ||
+         (type->isAggregateType() && llvm::any_of(type->subtypes(), holdsPointer));
+}
+
+bool Root::isExternal() const {
+  if (kind == Kind::Argument)
+    return value->getType()->getPointerAddressSpace() != air::kThreadgroup;
+  return kind == Kind::Address;
+}
+
+bool Root::isHandle() const {
+  return argument && (argument->role == "texture" || argument->role == "sampler");
+}
+
+PointerRoots::PointerRoots(const air::EntryPoint& entry,
+                           llvm::ArrayRef<llvm::Function*> functions) {
+  addRoot({Root::Kind::Null});
+  addRoot({Root::Kind::Address});
+  for (const air::Argument& argument : entry.arguments) {
+    if (argument.parameter >= entry.function->arg_size())
+      continue;
+    const llvm::Argument* parameter = entry.function->getArg(argument.parameter);
+    if (parameter->getType()->isPointerTy())
+      newSetFor(parameter) = {argument.enabled.value == 0U
+                                  ? kNullRoot
+                                  : addRoot({Root::Kind::Argument, parameter, &argument})};
+  }
+
+  std::vector<const llvm::Instruction*> flows;
+  std::vector<const llvm::Instruction*> throughMemory;
+  bool readsPointers = false;
+  for (const llvm::Function* function : functions) {
+    for (const llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(function)) {
+      for (const llvm::Instruction& instruction : *block) {
+        const bool isPointer = holdsPointer(instruction.getType());
+        // In this order an operand has its set already, so long chains do not recurse.
+        if (isPointer)
+          setOf(&instruction);
+        if ((isPointer && !keepsRoots(&instruction)) || passesPointers(instruction))
+          flows.push_back(&instruction);
+        else if (mayHidePointer(instruction))
+          throughMemory.push_back(&instruction);
+        readsPointers = readsPointers || revealsPointer(instruction);
+      }
+    }
+  }
+  if (readsPointers)
+    flows.insert(flows.begin(), throughMemory.begin(), throughMemory.end());
+  for (changed_ = true; std::exchange(changed_, false);)
+    for (const llvm::Instruction* instruction : flows)
+      propagate(*instruction);
+}
+
+RootId PointerRoots::addRoot(Root root) {
+  roots_.push_back(root);
+  return static_cast<RootId>(roots_.size() - 1);
+}
+
+RootSet& PointerRoots::newSetFor(const llvm::Value* value) {
+  return *(setOfValue_[value] = &sets_.emplace_back());
+}
+
+RootSet& PointerRoots::setOf(const llvm::Value* value) {
+  if (RootSet* known = setOfValue_.lookup(value))
+    return *known;
+  if (keepsRoots(value)) {
+    RootSet& shared = setOf(llvm::cast<llvm::User>(value)->getOperand(0));
+    return *(setOfValue_[value] = &shared);
+  }
+  RootSet& set = newSetFor(value);
+  if (llvm::isa<llvm::AllocaInst>(value)) {
+    set = {addRoot({Root::Kind::Local, value})};
+  } else if (llvm::isa<llvm::GlobalValue>(value)) {
+    set = {addRoot({Root::Kind::Global, value})};
+  } else if (llvm::isa<llvm::ConstantPointerNull, llvm::ConstantAggregateZero>(value)) {
+    set = {kNullRoot};
+  } else if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(value)) {
+    set = {addRoot({Root::Kind::Literal, expression->getOperand(0)})};
+  } else if (const auto* aggregate = llvm::dyn_cast<llvm::ConstantAggregate>(value)) {
+    for (const llvm::Value* member : aggregate->operand_values())
+      if (holdsPointer(member->getType()))
+        merge(set, setOf(member));
+  }
+  return set;
+}
+
+RootSet& PointerRoots::contentsOf(RootId root, unsigned addressSpace) {
+  RootSet*& contents = contents_[{root, addressSpace}];
+  if (!contents)
+    contents = &sets_.emplace_back();
+  return *contents;
+}
+
+void PointerRoots::merge(RootSet& into, const RootSet& from) {
+  if (std::ranges::includes(into, from))
+    return;
+  RootSet merged;
+  std::ranges::set_union(into, from, std::back_inserter(merged));
+  into = std::move(merged);
+  changed_ = true;
+}
+
+void PointerRoots::propagate(const llvm::Instruction& instruction) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+    propagateCall(*call);
+  } else if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+    propagateStore(*store);
+  } else if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+    const bool isPointer = holdsPointer(load->getType());
+    propagateLoad(isPointer ? setOf(load) : exposed_, load->getPointerOperand(), load->getType());
+  } else if (llvm::isa<llvm::PtrToIntInst>(instruction)) {
+    // A buffer's pointer becomes a real address, which leads back to it by itself.
+    for (const RootId root : RootSet(setOf(instruction.getOperand(0))))
+      if (!roots_[root].isBuffer())
+        merge(exposed_, {root});
+  } else if (llvm::isa<llvm::IntToPtrInst>(instruction)) {
+    const unsigned space = instruction.getType()->getPointerAddressSpace();
+    const bool isExternal = space == air::kDevice || space == air::kConstant;
+    if (isExternal)
+      merge(setOf(&instruction), {kAddressRoot});
+    for (const RootId root : RootSet(exposed_))
+      if (isExternal ? roots_[root].kind != Root::Kind::Local : !roots_[root].isExternal())
+        merge(setOf(&instruction), {root});
+  } else if (!llvm::isa<llvm::AllocaInst>(instruction)) {
+    for (const llvm::Value* operand : instruction.operand_values())
+      if (holdsPointer(operand->getType()))
+        merge(setOf(&instruction), setOf(operand));
+  }
+}
+
+void PointerRoots::propagateCall(const llvm::CallInst& call) {
+  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call)) {
+    propagateCopy(copy->getRawDest(), copy->getRawSource());
+  } else if (passesPointers(call)) {
+    for (const auto [parameter, argument] : llvm::zip(call.getCalledFunction()->args(), call.args()))
+      if (holdsPointer(parameter.getType()))
+        merge(setOf(&parameter), setOf(argument));
+  }
+}
+
+void PointerRoots::propagateLoad(RootSet& into, const llvm::Value* source, const llvm::Type* type) {
+  for (const RootId root : RootSet(setOf(source))) {
+    if (roots_[root].isExternal())
+      merge(into, {kAddressRoot});
+    else
+      for (const unsigned space : spacesOf(type))
+        merge(into, contentsOf(root, space));
+  }
+}
+
+void PointerRoots::propagateStore(const llvm::StoreInst& store) {
+  const llvm::Value* value = store.getValueOperand();
+  if (holdsPointer(value->getType())) {
+    for (const RootId root : RootSet(setOf(store.getPointerOperand())))
+      for (const unsigned space : spacesOf(value->getType()))
+        merge(contentsOf(root, space), setOf(value));
+  } else if (value->getType()->isIntOrIntVectorTy(64)) {
+    propagateCopy(store.getPointerOperand(), llvm::cast<llvm::LoadInst>(value)->getPointerOperand());
+  }
+}
+
+void PointerRoots::propagateCopy(const llvm::Value* destination, const llvm::Value* source) {
+  for (const RootId to : RootSet(setOf(destination))) {
+    for (const RootId from : RootSet(setOf(source))) {
+      for (const unsigned space : spacesOf(nullptr)) {
+        if (!roots_[from].isExternal())
+          merge(contentsOf(to, space), contentsOf(from, space));
+        else if (space == air::kDevice || space == air::kConstant)
+          merge(contentsOf(to, space), {kAddressRoot});
+      }
+    }
+  }
+}
+
+} // namespace metal2vulkan::lower

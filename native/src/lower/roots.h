@@ -1,0 +1,76 @@
+#pragma once
+
+#include "air/metadata.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Instructions.h>
+
+#include <deque>
+
+namespace metal2vulkan::lower {
+
+/// An object that a pointer or a handle can lead to.
+struct Root {
+  enum class Kind : uint8_t {
+    Null,
+    /// Whatever a device address reaches.
+    Address,
+    Argument,
+    Local,
+    Global,
+    /// An integer cast to a pointer, which is how early AIR writes a `constexpr` sampler.
+    Literal,
+  };
+  Kind kind = Kind::Null;
+  const llvm::Value* value = nullptr;
+  const air::Argument* argument = nullptr;
+
+  /// Whether the host sees the memory, so that pointers in it are device addresses.
+  bool isExternal() const;
+  bool isBuffer() const { return kind == Kind::Argument && isExternal() && !isHandle(); }
+  bool isHandle() const;
+};
+
+/// A root's number is the tag that tells it from the others at run time.
+using RootId = uint32_t;
+/// In rising order.
+using RootSet = llvm::SmallVector<RootId, 2>;
+
+constexpr RootId kNullRoot = 0;
+constexpr RootId kAddressRoot = 1;
+
+bool holdsPointer(const llvm::Type* type);
+
+/// Finds, by a fixed point, the roots of every pointer in the functions. An aggregate has the roots
+/// of all its pointers.
+class PointerRoots {
+public:
+  PointerRoots(const air::EntryPoint& entry, llvm::ArrayRef<llvm::Function*> functions);
+
+  const RootSet& of(const llvm::Value* pointer) { return setOf(pointer); }
+  const Root& operator[](RootId id) const { return roots_[id]; }
+
+private:
+  RootSet& setOf(const llvm::Value* value);
+  RootSet& newSetFor(const llvm::Value* value);
+  RootId addRoot(Root root);
+  RootSet& contentsOf(RootId root, unsigned addressSpace);
+
+  void merge(RootSet& into, const RootSet& from);
+  void propagate(const llvm::Instruction& instruction);
+  void propagateCall(const llvm::CallInst& call);
+  void propagateLoad(RootSet& into, const llvm::Value* source, const llvm::Type* type);
+  void propagateStore(const llvm::StoreInst& store);
+  void propagateCopy(const llvm::Value* destination, const llvm::Value* source);
+
+  std::deque<Root> roots_;
+  std::deque<RootSet> sets_;
+  llvm::DenseMap<const llvm::Value*, RootSet*> setOfValue_;
+  /// The roots of the pointers that are kept in a root, by their address space.
+  llvm::DenseMap<std::pair<RootId, unsigned>, RootSet*> contents_;
+  /// The roots that an integer may stand for.
+  RootSet exposed_;
+  bool changed_ = false;
+};
+
+} // namespace metal2vulkan::lower

@@ -1,0 +1,188 @@
+#include "lower/stage_inputs.h"
+
+#include "lower/conversions.h"
+#include "lower/pointers.h"
+#include "lower/resources.h"
+#include "lower/simd.h"
+
+namespace metal2vulkan::lower {
+namespace {
+
+using ir::Builtin;
+
+struct BuiltinRow {
+  std::string_view role;
+  Stage stage;
+  Builtin builtin;
+};
+
+constexpr std::array kBuiltins{
+    BuiltinRow{"thread_position_in_grid", Stage::Kernel, Builtin::ThreadInGrid},
+    BuiltinRow{"thread_position_in_threadgroup", Stage::Kernel, Builtin::ThreadInThreadgroup},
+    BuiltinRow{"thread_index_in_threadgroup", Stage::Kernel, Builtin::ThreadIndex},
+    BuiltinRow{"threadgroup_position_in_grid", Stage::Kernel, Builtin::ThreadgroupInGrid},
+    BuiltinRow{"threads_per_threadgroup", Stage::Kernel, Builtin::ThreadsPerThreadgroup},
+    BuiltinRow{"dispatch_threads_per_threadgroup", Stage::Kernel,
+               Builtin::DispatchThreadsPerThreadgroup},
+    BuiltinRow{"threads_per_grid", Stage::Kernel, Builtin::ThreadsPerGrid},
+    BuiltinRow{"threadgroups_per_grid", Stage::Kernel, Builtin::ThreadgroupsPerGrid},
+    BuiltinRow{"simdgroup_index_in_threadgroup", Stage::Kernel, Builtin::SimdGroupIndex},
+    BuiltinRow{"vertex_id", Stage::Vertex, Builtin::VertexIndex},
+    BuiltinRow{"instance_id", Stage::Vertex, Builtin::InstanceIndex},
+    BuiltinRow{"base_vertex", Stage::Vertex, Builtin::BaseVertex},
+    BuiltinRow{"base_instance", Stage::Vertex, Builtin::BaseInstance},
+    BuiltinRow{"position", Stage::Fragment, Builtin::FragCoord},
+    BuiltinRow{"front_facing", Stage::Fragment, Builtin::FrontFacing},
+    BuiltinRow{"point_coord", Stage::Fragment, Builtin::PointCoord},
+    BuiltinRow{"primitive_id", Stage::Fragment, Builtin::PrimitiveId},
+    BuiltinRow{"sample_id", Stage::Fragment, Builtin::SampleId},
+    BuiltinRow{"sample_mask_in", Stage::Fragment, Builtin::SampleMask},
+    BuiltinRow{"sample_mask", Stage::Fragment, Builtin::SampleMask},
+    BuiltinRow{"render_target_array_index", Stage::Fragment, Builtin::Layer},
+    BuiltinRow{"viewport_array_index", Stage::Fragment, Builtin::ViewportIndex},
+};
+
+/// The built-ins that count SIMD-groups and quads.
+ir::Value readGroupBuiltin(Context& context, llvm::StringRef role) {
+  constexpr uint32_t kQuad = 4;
+  if (role == "thread_index_in_simdgroup")
+    return simdLane(context);
+  if (role == "thread_index_in_quadgroup")
+    return simdLane(context) % kQuad;
+  if (role == "threads_per_simdgroup" || role == "thread_execution_width")
+    return simdWidth(context);
+  if (context.entry.stage != Stage::Kernel)
+    return nullptr;
+  if (role == "quadgroup_index_in_threadgroup")
+    return context.input(Builtin::ThreadIndex) / kQuad;
+  const Builtin size = role.consume_front("dispatch_") ? Builtin::DispatchThreadsPerThreadgroup
+                                                       : Builtin::ThreadsPerThreadgroup;
+  if (role != "simdgroups_per_threadgroup" && role != "quadgroups_per_threadgroup")
+    return nullptr;
+  const uint32_t width = role.starts_with("quad") ? kQuad : context.options.simdWidth;
+  return (threadCount(context, size) + (width - 1)) / width;
+}
+
+bool shadesEachSample(const air::EntryPoint& entry) {
+  return llvm::any_of(entry.arguments, [](const air::Argument& argument) {
+    return argument.role == "sample_id" || (argument.isVarying() && argument.has("sample"));
+  });
+}
+
+ir::Value readBuiltin(Context& context, const air::Argument& argument) {
+  context.module.awareOfSimdGroups |= argument.role.contains("simdgroup") ||
+                                      argument.role.contains("quadgroup") ||
+                                      argument.role == "thread_execution_width";
+  const auto* row = llvm::find_if(kBuiltins, [&](const BuiltinRow& candidate) {
+    return argument.role == llvm::StringRef(candidate.role) && candidate.stage == context.entry.stage;
+  });
+  if (row == kBuiltins.end())
+    return readGroupBuiltin(context, argument.role);
+  const Expr value = context.input(row->builtin);
+  if (row->builtin != Builtin::FragCoord || !shadesEachSample(context.entry))
+    return value;
+  // Metal's position stays at the pixel's centre, where Vulkan's moves to the sample.
+  ir::Values lanes = context.builder.lanesOf(value);
+  for (ir::Value& lane : llvm::MutableArrayRef(lanes).take_front(2))
+    lane = context.expr(lane).apply(Op::Floor) + 0.5;
+  return context.builder.construct(lanes);
+}
+
+ir::Port& addInputPort(Context& context, const air::Argument& argument, ir::Type type,
+                       uint32_t location) {
+  const bool isSigned = type.isInt() && air::isSignedType(argument.typeName);
+  // Function constants may choose between attributes at one location.
+  for (ir::Port& known : context.module.ports) {
+    if (known.output || known.builtin != Builtin::None || known.location != location)
+      continue;
+    if (known.type != type || known.isSigned != isSigned)
+      context.requireConstants("the type of input " + llvm::Twine(location));
+    return known;
+  }
+  ir::Port& port = context.module.addPort(type, false);
+  port.location = location;
+  port.isSigned = isSigned;
+  if (!argument.isVarying())
+    return port;
+  port.flat = argument.has("flat") || type.isInt();
+  port.perspective = !argument.has("no_perspective") || port.flat;
+  if (!port.flat && (argument.has("centroid") || argument.has("sample")))
+    port.sampling = argument.has("sample") ? ir::Sampling::Sample : ir::Sampling::Centroid;
+  return port;
+}
+
+ir::Value readInput(Context& context, const air::Argument& argument, const llvm::Type* type,
+                    const reflect::VaryingLocations& locations) {
+  const ir::Type portType = portTypeOf(context, type);
+  if (portType.isVoid())
+    return nullptr;
+  ir::DeclaredPort declared{.name = argument.name.str(), .typeName = argument.typeName.str()};
+  ir::Value value = nullptr;
+  if (argument.role == "vertex_input" && context.entry.stage == Stage::Vertex) {
+    ir::Port& port = addInputPort(context, argument, portType, slotOf(context, argument));
+    declared.port = &port;
+    value = context.builder.input(port);
+  } else if (argument.role == "fragment_input" && context.entry.stage == Stage::Fragment) {
+    declared.key = keyOf(argument);
+    ir::Port& port = addInputPort(context, argument, portType, locations.at(declared.key));
+    declared.port = &port;
+    value = context.builder.input(port);
+  } else {
+    declared.attribute = argument.role;
+    value = readBuiltin(context, argument);
+  }
+  if (!value || value->type.lanes < portType.lanes || value->type.isFloat() != portType.isFloat())
+    return nullptr;
+  context.module.declaredPorts.push_back(std::move(declared));
+  value = context.builder.firstLanes(value, portType.lanes);
+  return convertNumber(context.expr(value), false, context.scalarType(type), false);
+}
+
+} // namespace
+
+Expr threadCount(Context& context, Builtin size) {
+  const ir::Values lanes = context.builder.lanesOf(context.input(size));
+  return context.expr(lanes[0]) * lanes[1] * lanes[2];
+}
+
+ir::Type portTypeOf(Context& context, const llvm::Type* type) {
+  const unsigned lanes = context.keptLanes(type);
+  if ((!type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy()) || lanes > ir::kMaxLanes ||
+      context.isMatrix(type) || type->getScalarSizeInBits() > 32)
+    return ir::kVoid;
+  return (type->isFPOrFPVectorTy() ? ir::kF32 : ir::kI32).withLanes(lanes);
+}
+
+llvm::StringRef keyOf(const air::Argument& varying) {
+  return varying.key.empty() ? varying.name : varying.key;
+}
+
+void lowerStageInputs(Context& context, const reflect::VaryingLocations& locations) {
+  for (const llvm::Argument& parameter : context.entry.function->args()) {
+    const auto argument = llvm::find_if(context.entry.arguments, [&](const air::Argument& listed) {
+      return listed.parameter == parameter.getArgNo();
+    });
+    if (parameter.use_empty())
+      continue;
+    if (argument == context.entry.arguments.end()) {
+      context.refuse(code::kInvalidAir, "the metadata does not describe parameter " +
+                                            llvm::Twine(parameter.getArgNo()));
+      return;
+    }
+    if (argument->has("raster_order_group"))
+      context.refuse(code::kUnsupportedArgument, "raster order groups are not supported yet");
+    const llvm::Type* type = parameter.getType();
+    if (type->isPointerTy()) {
+      context.define(&parameter,
+                     settlePointer(context, context.roots.of(&parameter), context.zeros(type)));
+    } else if (argument->enabled.value == 0U) {
+      context.define(&parameter, context.zeros(type));
+    } else if (ir::Value value = readInput(context, *argument, type, locations)) {
+      context.define(&parameter, value);
+    } else {
+      refuseArgument(context, *argument);
+    }
+  }
+}
+
+} // namespace metal2vulkan::lower

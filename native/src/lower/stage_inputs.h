@@ -1,0 +1,20 @@
+#pragma once
+
+#include "lower/context.h"
+#include "reflect/varying_locations.h"
+
+namespace metal2vulkan::lower {
+
+/// Defines the entry point's parameters. One that is never used is ignored, whatever it is.
+void lowerStageInputs(Context& context, const reflect::VaryingLocations& locations);
+
+/// The product of a size built-in's three lanes.
+Expr threadCount(Context& context, ir::Builtin size);
+
+/// The 32-bit type that carries a value between stages, or void if none can.
+ir::Type portTypeOf(Context& context, const llvm::Type* type);
+
+/// The key by which Metal matches a varying.
+llvm::StringRef keyOf(const air::Argument& varying);
+
+} // namespace metal2vulkan::lower

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/JSON.h>
+
+#include <string>
+
+namespace metal2vulkan {
+
+inline std::string writeJson(llvm::function_ref<void(llvm::json::OStream&)> write) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::json::OStream json(stream);
+  write(json);
+  return text;
+}
+
+/// Names come from the input, which need not hold valid UTF-8.
+inline llvm::json::Value jsonText(llvm::StringRef text) {
+  return llvm::json::isUTF8(text) ? llvm::json::Value(text)
+                                  : llvm::json::Value(llvm::json::fixUTF8(text));
+}
+
+} // namespace metal2vulkan
