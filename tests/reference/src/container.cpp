@@ -2,7 +2,6 @@
 
 #include "program.h"
 
-#include <cstring>
 #include <map>
 #include <set>
 
@@ -17,7 +16,7 @@ std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
 
 template <typename T> T number(std::string_view bytes, uint64_t offset) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof(T)).data(), sizeof(T));
+  slice(bytes, offset, sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
   return value;
 }
 

@@ -1,0 +1,64 @@
+import { expect, test } from "@jest/globals";
+import { createTranslator, TranslationError } from "metal2vulkan";
+import { TranslatorThread } from "../../dist/cli/thread.js";
+import { thrownBy, validate, workspace } from "./support/run.js";
+import { bitcode, crashingText, example, kernels, metallib } from "./support/shaders.js";
+
+test("a trap is a diagnostic, and open libraries survive it with their own bytes", async () => {
+  const translator = await createTranslator();
+  const bytes = bitcode(example("saxpy"));
+  const [library, closedLater] = [translator.open(bytes), translator.open(bytes)];
+  const before = library.translate("saxpy");
+  bytes.fill(0);
+
+  for (let round = 0; round < 3; round++) {
+    const error = thrownBy(() => translator.open(crashingText));
+    expect(error).toBeInstanceOf(TranslationError);
+    expect(error.diagnostics).toMatchObject([{ severity: "error", code: "crashed" }]);
+    expect(library.translate("saxpy")).toEqual(before);
+  }
+  closedLater.close();
+  expect(library.translate("saxpy")).toEqual(before);
+});
+
+test("damaged modules neither print nor disturb their library's other functions", () => {
+  const good = bitcode(example("saxpy"));
+  const modules = [["saxpy", good]];
+  for (let at = 40; at < good.length; at += 5) {
+    const damaged = Buffer.from(good);
+    damaged[at] ^= 1 << (at % 8);
+    modules.push([`damaged${at}`, damaged]);
+  }
+  const { run, read } = workspace({ "in.metallib": metallib([...modules.slice(1), modules[0]]) });
+  const { status, stdout, stderr } = run("in.metallib -o out/ --json --timeout 10", {
+    maxBuffer: 2 ** 26,
+  });
+
+  expect(status).toBe(2);
+  const reports = JSON.parse(stdout);
+  const codes = new Set(reports.map(({ diagnostics }) => diagnostics[0]?.code));
+  expect([...codes]).toEqual(expect.arrayContaining(["crashed", "invalid-bitcode"]));
+  const lines = stderr.trimEnd().split("\n").slice(0, -1);
+  expect(lines.filter((line) => !line.startsWith("metal2vulkan: "))).toEqual([]);
+
+  const alone = workspace({ "in.air": good }).run("in.air -o -");
+  expect(read("out/saxpy.spv")).toEqual(alone.bytes);
+});
+
+test("a function that passes the time limit is ended, and the next one translates", async () => {
+  const steps = Array.from({ length: 20_000 }, (_, step) => {
+    return `store volatile i32 ${step}, ptr addrspace(1) %out`;
+  });
+  const thread = new TranslatorThread();
+  try {
+    await thread.open(Buffer.from(kernels([["long", steps.join("\n")], ["short"]])));
+    thread.timeoutSeconds = 0.001;
+    await expect(thread.translate("long", {})).rejects.toMatchObject({
+      diagnostics: [{ code: "timed-out", entry: "long" }],
+    });
+    thread.timeoutSeconds = 0;
+    validate((await thread.translate("short", {})).code);
+  } finally {
+    await thread.stop();
+  }
+});
