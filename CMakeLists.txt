@@ -7,19 +7,18 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 # Every build must print the same bytes, so arithmetic may not depend on the machine.
-add_compile_options(-Wall -Wextra -ffp-contract=off -fsigned-char)
+add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers
+                    -ffp-contract=off -fsigned-char)
 
 include(cmake/Dependencies.cmake)
 include(cmake/PrecompiledHeaders.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS native/src/*.cpp)
-if(core_sources)
 add_library(metal2vulkan STATIC ${core_sources})
 target_include_directories(metal2vulkan PUBLIC native/include PRIVATE native/src)
 target_compile_options(metal2vulkan PRIVATE -fno-exceptions -fno-rtti)
 target_link_libraries(metal2vulkan PRIVATE metal2vulkan::llvm metal2vulkan::spirv)
 precompile_llvm_headers(metal2vulkan)
-endif()
 
 if(EMSCRIPTEN)
   add_subdirectory(wasm)

@@ -13,7 +13,7 @@ if("native" IN_LIST METAL2VULKAN_TESTS AND core_test_sources)
 endif()
 
 foreach(folder harness reference differential)
-  if(folder IN_LIST METAL2VULKAN_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/${folder}/CMakeLists.txt)
+  if(folder IN_LIST METAL2VULKAN_TESTS)
     add_subdirectory(tests/${folder})
   endif()
 endforeach()
