@@ -1,9 +1,12 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+
 file(GLOB runner_sources CONFIGURE_DEPENDS src/*.cpp cases/*.cpp)
 list(FILTER runner_sources EXCLUDE REGEX "/main.cpp$")
 add_library(differential_runner STATIC ${runner_sources})
 target_include_directories(differential_runner PUBLIC src)
 target_compile_definitions(differential_runner PUBLIC METAL2VULKAN_DIFFERENTIAL="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(differential_runner PUBLIC reference PRIVATE metal2vulkan gpu_harness)
+target_link_libraries(differential_runner PUBLIC reference nlohmann_json::nlohmann_json
+                      PRIVATE metal2vulkan metal2vulkan::spirv gpu_harness)
 precompile_headers(differential_runner <algorithm> <cmath> <filesystem> <functional> <map> <memory>
                    <optional> <sstream> <string> <vector>)
 
@@ -13,3 +16,36 @@ target_link_libraries(differential PRIVATE differential_runner)
 add_executable(differential-tests tests/runner_test.cpp tests/seeded_faults_test.cpp)
 target_link_libraries(differential-tests PRIVATE differential_runner metal2vulkan::spirv GTest::gmock_main)
 precompile_headers(differential-tests <gmock/gmock.h>)
+gtest_discover_tests(differential-tests)
+
+# add_cases(NAME SELECTION OPTION...): the own cases that match must all be compared.
+function(add_cases name selection)
+  add_test(NAME cases.${name}
+           COMMAND differential --cases --only ${selection} --require-all --no-cache ${ARGN})
+endfunction()
+
+set(everything "^cases/")
+set(across_lanes "^cases/(simd|matrices) ")
+set(host_state "^cases/(dispatch|layouts|atomics) ")
+add_cases(default ${everything})
+add_cases(exact_grid "^cases/(dispatch|simd) " --options [[{"exactGrid": true}]])
+add_cases(bare_profile "^cases/(?!dispatch device_address)"
+          --profile ${CMAKE_CURRENT_SOURCE_DIR}/profiles/bare.json)
+add_cases(folded_constants "^cases/dispatch function_constants" --fold-constants)
+add_cases(unaligned_buffers ${host_state} --options [[{"unalignedBuffers": [0, 1, 2, 3]}]])
+add_cases(uniform_buffers ${host_state} --options [[{"uniformBuffers": true}]])
+add_cases(dispatch_base "^cases/dispatch " --options [[{"dispatchBase": true, "exactGrid": true}]])
+
+# lavapipe's subgroups are its vector width over 32 bits.
+add_cases(native_simd "^cases/simd " --options [[{"simdWidth": 8, "subgroupSize": 8}]])
+set_tests_properties(cases.native_simd PROPERTIES ENVIRONMENT
+                     "METAL2VULKAN_DEVICE=llvmpipe;LP_NATIVE_VECTOR_WIDTH=256")
+foreach(lanes 4 16)
+  math(EXPR bits "32 * ${lanes}")
+  add_cases(width_${lanes} ${across_lanes})
+  set_tests_properties(cases.width_${lanes} PROPERTIES ENVIRONMENT
+                       "METAL2VULKAN_DEVICE=llvmpipe;LP_NATIVE_VECTOR_WIDTH=${bits}")
+endforeach()
+
+add_test(NAME corpus.sample COMMAND differential --sample 40)
+set_tests_properties(corpus.sample PROPERTIES SKIP_RETURN_CODE 77)

@@ -5,6 +5,7 @@
 #include "search.h"
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 namespace metal2vulkan::differential {
@@ -15,17 +16,25 @@ namespace {
 constexpr uint64_t kRecipeVersion = 1;
 constexpr size_t kDifferencesShown = 24;
 
-Plan planFor(const Entry& entry, reference::Kernel& kernel, const Hints& hints,
-             const CheckSettings& settings) {
-  const uint64_t seed = mix(settings.seed, hashOf(entry.source.name));
-  uint64_t key = seed;
+uint64_t seedOf(const Entry& entry, const CheckSettings& settings) {
+  return mix(settings.seed, hashOf(entry.source.name));
+}
+
+/// Stands for all that the chosen inputs depend on.
+uint64_t keyOf(const Entry& entry, const Hints& hints, const CheckSettings& settings) {
+  uint64_t key = seedOf(entry, settings);
   for (const uint64_t part : {kRecipeVersion, hashOf(entry.source.module), hashOf(hints.text),
                               uint64_t{settings.host.simdWidth}, uint64_t{settings.host.exactGrid}})
     key = mix(key, part);
-  const std::filesystem::path path = settings.cache / std::to_string(key);
+  return key;
+}
+
+Plan planFor(const Entry& entry, reference::Kernel& kernel, const Hints& hints,
+             const CheckSettings& settings) {
+  const std::filesystem::path path = settings.cache / std::to_string(keyOf(entry, hints, settings));
   if (!settings.cache.empty() && std::filesystem::exists(path))
     return planFromText(readFile(path));
-  const Plan plan = findInputs(kernel, hints, settings.host, seed, settings.log);
+  const Plan plan = findInputs(kernel, hints, settings.host, seedOf(entry, settings), settings.log);
   if (!settings.cache.empty())
     replaceFile(path, toText(plan));
   return plan;
@@ -33,23 +42,17 @@ Plan planFor(const Entry& entry, reference::Kernel& kernel, const Hints& hints,
 
 class Checker {
 public:
-  Checker(const Entry& entry, const CheckSettings& settings)
-      : entry_(entry), settings_(settings), kernel_(entry.source),
-        hints_(readHints(*entry.hints, entry.source.name, entry.file)),
+  Checker(const Entry& entry, const Hints& hints, const CheckSettings& settings)
+      : entry_(entry), settings_(settings), kernel_(entry.source), hints_(hints),
         covered_(kernel_.signature().blocks.size()) {}
 
   Verdict run() {
     const Plan plan = planFor(entry_, kernel_, hints_, settings_);
     obstacle_ = plan.obstacle;
     verdict_.blocks = covered_.size();
-    try {
-      for (const Recipe& recipe : plan.recipes)
-        if (!agreesOn(recipe))
-          return verdict_;
-    } catch (const Declined& declined) {
-      verdict_.reason = declined.what();
-      return verdict_;
-    }
+    for (const Recipe& recipe : plan.recipes)
+      if (!agreesOn(recipe))
+        return verdict_;
     conclude();
     return verdict_;
   }
@@ -132,18 +135,56 @@ private:
   const Entry& entry_;
   const CheckSettings& settings_;
   reference::Kernel kernel_;
-  Hints hints_;
+  const Hints& hints_;
   reference::Bytes covered_;
   std::string obstacle_;
   bool wrote_ = false;
   Verdict verdict_;
 };
 
+Verdict checkOrRecall(const Entry& entry, const CheckSettings& settings) {
+  const Hints hints = readHints(*entry.hints, entry.source.name, entry.file);
+  const bool keeps = settings.runner && settings.fingerprint && !settings.cache.empty();
+  const std::optional<uint64_t> fingerprint = keeps ? settings.fingerprint(entry) : std::nullopt;
+  if (!fingerprint)
+    return Checker(entry, hints, settings).run();
+  const std::filesystem::path path =
+      settings.cache / "compared" /
+      std::to_string(mix(keyOf(entry, hints, settings), *fingerprint));
+  if (settings.reusesVerdicts && std::filesystem::exists(path))
+    return verdictFromLine(readFile(path));
+  std::filesystem::remove(path);
+  Verdict verdict = Checker(entry, hints, settings).run();
+  if (verdict.status == Status::Compared)
+    replaceFile(path, toLine(verdict));
+  return verdict;
+}
+
 } // namespace
+
+std::string toLine(Verdict verdict) {
+  std::ranges::replace_if(verdict.reason, [](unsigned char letter) { return letter < ' '; }, ' ');
+  std::ostringstream line;
+  line << static_cast<int>(verdict.status) << ' ' << verdict.blocks << ' ' << verdict.blocksRun
+       << ' ' << verdict.inputs << ' ' << verdict.reason << '\n';
+  return line.str();
+}
+
+Verdict verdictFromLine(const std::string& line) {
+  Verdict verdict;
+  int status = 0;
+  std::istringstream words(line);
+  words >> status >> verdict.blocks >> verdict.blocksRun >> verdict.inputs >> std::ws;
+  std::getline(words, verdict.reason);
+  verdict.status = static_cast<Status>(status);
+  return verdict;
+}
 
 Verdict check(const Entry& entry, const CheckSettings& settings) {
   try {
-    return Checker(entry, settings).run();
+    return checkOrRecall(entry, settings);
+  } catch (const Declined& declined) {
+    return {.status = Status::NotCompared, .reason = declined.what()};
   } catch (const reference::Error& error) {
     return {.status = Status::NotCompared, .reason = std::string("unsupported: ") + error.what()};
   } catch (const std::exception& error) {

@@ -44,6 +44,9 @@ struct Verdict {
   size_t inputs = 0;
 };
 
+std::string toLine(Verdict verdict);
+Verdict verdictFromLine(const std::string& line);
+
 struct CheckSettings {
   HostState host;
   uint64_t seed = 1;
@@ -51,6 +54,10 @@ struct CheckSettings {
   std::filesystem::path cache;
   /// Without one, the verdict is what it would be if every result agreed.
   Runner runner;
+  /// Stands for all that the runner's results depend on besides the input, where it can tell.
+  std::function<std::optional<uint64_t>(const Entry&)> fingerprint;
+  /// Takes the verdict from the cache for an entry that was compared with the same fingerprint.
+  bool reusesVerdicts = false;
   std::ostream* log = nullptr;
 };
 

@@ -16,11 +16,8 @@ struct DeviceSettings {
   std::function<void(std::vector<uint32_t>&)> tamperWithOutput;
 };
 
-/// Throws `std::invalid_argument` for options that the translator does not take.
-HostState hostStateOf(const DeviceSettings& settings);
-
-/// Translates and runs on Vulkan. The device is opened at the first call, so a process may fork
-/// until then.
-Runner runnerOnVulkan(const DeviceSettings& settings);
+/// Settings that translate and run on Vulkan. The device is opened at its first use, so a process
+/// may fork until then. Throws `std::invalid_argument` for options that the translator refuses.
+CheckSettings checkingOnVulkan(const DeviceSettings& settings);
 
 } // namespace metal2vulkan::differential

@@ -9,6 +9,7 @@
 #include <regex>
 
 #include <getopt.h>
+#include <nlohmann/json.hpp>
 
 using namespace metal2vulkan::differential;
 namespace fs = std::filesystem;
@@ -24,10 +25,12 @@ Without a path it takes the corpus.
   --sample N           so many of them, taken from each project in turn
   --seed N             of the sample and the inputs (1)
   --options JSON       the translator's options, or @FILE
+  --profile FILE       a Khronos profiles JSON; the translator uses only what it has
   --fold-constants     give function constants to the translator, not to the pipeline
   --reference-only     choose and check the inputs, and translate nothing
   --require-all        fail if a kernel is not compared
   --no-cache           search for inputs again, and keep none
+  --reuse              skip kernels that were compared with the same SPIR-V, inputs and device
   --hints FOLDER       where PROJECT.hints is
   --jobs N             worker processes (1)
   --timeout SECONDS    for one kernel (300)
@@ -40,33 +43,33 @@ Exit status: 0 no kernel failed; 1 one did; 2 a wrong call; 77 there is no corpu
 
 constexpr int kNoCorpus = 77;
 
-using Arguments = std::map<std::string, std::string>;
+using Flags = std::map<std::string, std::string>;
 
-Arguments readArguments(int count, char** words) {
+Flags readFlags(int count, char** words) {
   std::vector<option> options;
   for (const char* name : {"cases", "fold-constants", "reference-only", "require-all", "no-cache",
-                           "list", "verbose", "help"})
+                           "reuse", "list", "verbose", "help"})
     options.push_back({name, no_argument, nullptr, 0});
-  for (const char* name : {"only", "sample", "seed", "options", "hints", "jobs", "timeout", "dump"})
+  for (const char* name :
+       {"only", "sample", "seed", "options", "profile", "hints", "jobs", "timeout", "dump"})
     options.push_back({name, required_argument, nullptr, 0});
   options.emplace_back();
-  Arguments arguments;
+  Flags flags;
   for (int index = 0, found = 0;
        (found = getopt_long(count, words, "", options.data(), &index)) != -1;) {
     if (found != 0)
       throw std::invalid_argument("see --help");
-    arguments[options[index].name] = options[index].has_arg == required_argument ? optarg : "";
+    flags[options[index].name] = options[index].has_arg == required_argument ? optarg : "";
   }
-  return arguments;
+  return flags;
 }
 
-std::string textOf(const Arguments& arguments, const std::string& name,
-                   const std::string& otherwise) {
-  return arguments.contains(name) ? arguments.at(name) : otherwise;
+std::string textOf(const Flags& flags, const std::string& name, const std::string& otherwise) {
+  return flags.contains(name) ? flags.at(name) : otherwise;
 }
 
-uint64_t numberOf(const Arguments& arguments, const std::string& name, uint64_t otherwise) {
-  const std::string text = textOf(arguments, name, std::to_string(otherwise));
+uint64_t numberOf(const Flags& flags, const std::string& name, uint64_t otherwise) {
+  const std::string text = textOf(flags, name, std::to_string(otherwise));
   if (!std::regex_match(text, std::regex("[1-9][0-9]{0,8}")))
     throw std::invalid_argument("--" + name + " takes a positive number");
   return std::stoull(text);
@@ -81,45 +84,53 @@ fs::path cacheFolder() {
   return folderFrom("METAL2VULKAN_CACHE", folderFrom("HOME", ".") / ".cache/metal2vulkan");
 }
 
-CheckSettings settingsOf(const Arguments& arguments) {
-  DeviceSettings device;
-  device.options = textOf(arguments, "options", "{}");
-  if (device.options.starts_with('@'))
-    device.options = readFile(device.options.substr(1));
-  device.foldConstants = arguments.contains("fold-constants");
-  device.dump = textOf(arguments, "dump", "");
-  return {.host = hostStateOf(device),
-          .seed = numberOf(arguments, "seed", 1),
-          .cache = arguments.contains("no-cache") ? fs::path() : cacheFolder() / "differential",
-          .runner = arguments.contains("reference-only") ? Runner() : runnerOnVulkan(device),
-          .log = arguments.contains("verbose") ? &std::cout : nullptr};
+std::string optionsOf(const Flags& flags) {
+  const std::string text = textOf(flags, "options", "{}");
+  auto options = nlohmann::json::parse(text.starts_with('@') ? readFile(text.substr(1)) : text);
+  if (flags.contains("profile"))
+    options["profile"] = nlohmann::json::parse(readFile(flags.at("profile")));
+  return options.dump();
 }
 
-std::vector<Entry> selectEntries(const Arguments& arguments, const std::vector<fs::path>& paths) {
-  std::vector<Entry> entries = arguments.contains("cases") ? ownCases() : std::vector<Entry>();
+CheckSettings settingsOf(const Flags& flags) {
+  DeviceSettings device;
+  device.options = optionsOf(flags);
+  device.foldConstants = flags.contains("fold-constants");
+  device.dump = textOf(flags, "dump", "");
+  CheckSettings settings = checkingOnVulkan(device);
+  settings.seed = numberOf(flags, "seed", 1);
+  settings.cache = flags.contains("no-cache") ? fs::path() : cacheFolder() / "differential";
+  settings.reusesVerdicts = flags.contains("reuse");
+  settings.log = flags.contains("verbose") ? &std::cout : nullptr;
+  if (flags.contains("reference-only"))
+    settings.runner = {};
+  return settings;
+}
+
+std::vector<Entry> selectEntries(const Flags& flags, const std::vector<fs::path>& paths) {
+  std::vector<Entry> entries = flags.contains("cases") ? ownCases() : std::vector<Entry>();
   for (const fs::path& path : paths)
-    std::ranges::move(
-        findEntries(path, textOf(arguments, "hints", METAL2VULKAN_DIFFERENTIAL "/hints")),
-        std::back_inserter(entries));
-  const std::regex only(textOf(arguments, "only", ""));
+    std::ranges::move(findEntries(path, textOf(flags, "hints", METAL2VULKAN_DIFFERENTIAL "/hints")),
+                      std::back_inserter(entries));
+  const std::regex only(textOf(flags, "only", ""));
   std::erase_if(entries, [&](const Entry& entry) {
     return !std::regex_search(entry.project + "/" + entry.file + " " + entry.source.name, only);
   });
   if (entries.empty())
     throw std::invalid_argument("no kernel is selected");
-  if (arguments.contains("sample"))
-    return sampleEntries(std::move(entries), numberOf(arguments, "sample", 1),
-                         numberOf(arguments, "seed", 1));
+  if (flags.contains("sample"))
+    return sampleEntries(std::move(entries), numberOf(flags, "sample", 1),
+                         numberOf(flags, "seed", 1));
   return entries;
 }
 
-int run(const Arguments& arguments, std::vector<fs::path> paths) {
-  if (arguments.contains("help")) {
+int run(const Flags& flags, std::vector<fs::path> paths) {
+  if (flags.contains("help")) {
     std::cout << kUsage;
     return 0;
   }
-  const CheckSettings settings = settingsOf(arguments);
-  if (paths.empty() && !arguments.contains("cases")) {
+  const CheckSettings settings = settingsOf(flags);
+  if (paths.empty() && !flags.contains("cases")) {
     paths.push_back(folderFrom("METAL2VULKAN_CORPUS", cacheFolder() / "corpus"));
     if (!fs::is_directory(paths[0])) {
       std::cout << "There is no corpus in " << paths[0].string()
@@ -127,13 +138,13 @@ int run(const Arguments& arguments, std::vector<fs::path> paths) {
       return kNoCorpus;
     }
   }
-  const std::vector<Entry> entries = selectEntries(arguments, paths);
-  const bool requiresAll = arguments.contains("require-all");
-  const bool listsAll = arguments.contains("list") || arguments.contains("verbose");
+  const std::vector<Entry> entries = selectEntries(flags, paths);
+  const bool requiresAll = flags.contains("require-all");
+  const bool listsAll = flags.contains("list") || flags.contains("verbose");
   Report report;
   runInWorkers(
       entries.size(),
-      {numberOf(arguments, "jobs", 1), static_cast<unsigned>(numberOf(arguments, "timeout", 300))},
+      {numberOf(flags, "jobs", 1), static_cast<unsigned>(numberOf(flags, "timeout", 300))},
       [&](size_t index) {
         Verdict verdict = check(entries[index], settings);
         // The worker prints it, so that it follows the kernel's own lines.
@@ -157,8 +168,8 @@ int run(const Arguments& arguments, std::vector<fs::path> paths) {
 
 int main(int count, char** words) {
   try {
-    const Arguments arguments = readArguments(count, words);
-    return run(arguments, {words + optind, words + count});
+    const Flags flags = readFlags(count, words);
+    return run(flags, {words + optind, words + count});
   } catch (const std::exception& error) {
     std::cerr << "differential: " << error.what() << '\n';
     return 2;

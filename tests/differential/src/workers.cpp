@@ -4,7 +4,6 @@
 #include <csignal>
 #include <cstring>
 #include <iostream>
-#include <sstream>
 #include <utility>
 
 #include <poll.h>
@@ -13,24 +12,6 @@
 
 namespace metal2vulkan::differential {
 namespace {
-
-std::string toLine(Verdict verdict) {
-  std::ranges::replace_if(verdict.reason, [](unsigned char letter) { return letter < ' '; }, ' ');
-  std::ostringstream line;
-  line << static_cast<int>(verdict.status) << ' ' << verdict.blocks << ' ' << verdict.blocksRun
-       << ' ' << verdict.inputs << ' ' << verdict.reason << '\n';
-  return line.str();
-}
-
-Verdict fromLine(const std::string& line) {
-  Verdict verdict;
-  int status = 0;
-  std::istringstream words(line);
-  words >> status >> verdict.blocks >> verdict.blocksRun >> verdict.inputs >> std::ws;
-  std::getline(words, verdict.reason);
-  verdict.status = static_cast<Status>(status);
-  return verdict;
-}
 
 /// Takes every `processes`th index.
 struct Worker {
@@ -99,7 +80,7 @@ void runInWorkers(size_t count, const WorkerSettings& settings,
       worker.received.append(chunk, std::max<ssize_t>(size, 0));
       for (size_t end = 0; (end = worker.received.find('\n')) != std::string::npos;
            worker.received.erase(0, end + 1))
-        finish(worker, fromLine(worker.received.substr(0, end)));
+        finish(worker, verdictFromLine(worker.received.substr(0, end)));
       if (size > 0)
         continue;
       int status = 0;

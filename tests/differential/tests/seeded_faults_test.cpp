@@ -18,9 +18,7 @@ Verdict verdictOn(const std::string& name, const DeviceSettings& device) {
       std::ranges::find_if(cases, [&](const Entry& entry) { return entry.source.name == name; });
   if (found == cases.end())
     throw std::invalid_argument("no case " + name);
-  CheckSettings settings;
-  settings.runner = runnerOnVulkan(device);
-  return check(*found, settings);
+  return check(*found, checkingOnVulkan(device));
 }
 
 void expectCaught(const std::string& name, const DeviceSettings& faulty) {

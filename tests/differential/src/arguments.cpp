@@ -1,0 +1,124 @@
+#include "arguments.h"
+
+#include <algorithm>
+
+namespace metal2vulkan::differential {
+namespace {
+
+using reference::Bytes;
+using reference::Role;
+
+constexpr uint8_t kPadding = 0xA5;
+
+harness::Texture textureOf(const std::string& type, const reference::TextureShape& shape,
+                           const Bytes& texels) {
+  const auto mentions = [&](std::string_view word) { return type.find(word) != std::string::npos; };
+  harness::Texture texture;
+  texture.format = mentions("<u")
+                       ? "rgba32Uint"
+                       : (mentions("<int") || mentions("<short") ? "rgba32Sint" : "rgba32Float");
+  for (const auto& [word, dimension] : {std::pair{"1d", harness::Dimension::D1},
+                                        {"3d", harness::Dimension::D3},
+                                        {"cube", harness::Dimension::Cube},
+                                        {"buffer", harness::Dimension::Buffer}})
+    if (mentions(word))
+      texture.dimension = dimension;
+  texture.size = shape.size;
+  texture.layers = mentions("cube") ? shape.layers / 6 : shape.layers;
+  texture.levels = shape.levels;
+  texture.data = texels;
+  return texture;
+}
+
+harness::Sampler samplerOf(uint64_t state) {
+  constexpr const char* addressModes[] = {"clamp_to_border", "clamp_to_edge", "repeat",
+                                          "mirrored_repeat"};
+  constexpr const char* filters[] = {"none", "nearest", "linear"};
+  harness::Sampler sampler;
+  for (size_t axis = 0; axis < 3; ++axis)
+    sampler.addressMode.at(axis) = addressModes[(state >> (3 * axis)) & 3];
+  sampler.magFilter = filters[1 + ((state >> 9) & 1)];
+  sampler.minFilter = filters[1 + ((state >> 11) & 1)];
+  sampler.mipFilter = filters[((state >> 13) & 3) % 3];
+  return sampler;
+}
+
+} // namespace
+
+std::vector<harness::Lane> lanesOf(const reference::FunctionConstant& constant,
+                                   const std::vector<uint64_t>& bits) {
+  std::vector<harness::Lane> lanes;
+  const bool isSigned =
+      !constant.typeName.starts_with('u') && !constant.typeName.starts_with("bool");
+  for (const uint64_t lane : bits)
+    if (isReal(constant.type.scalar))
+      lanes.emplace_back(decodeReal(constant.type.scalar, lane));
+    else
+      lanes.emplace_back(isSigned ? reference::signExtend(lane, constant.type.bits)
+                                  : static_cast<int64_t>(lane));
+  return lanes;
+}
+
+Arguments::Arguments(reference::Kernel& kernel, const reference::Dispatch& given,
+                     const Options& options)
+    : slots(kernel.slots(given.constants)), given_(given) {
+  const reference::Signature& signature = kernel.signature();
+  placeBuffers(signature, options);
+  for (const reference::FunctionConstant& constant : signature.constants)
+    if (const auto found = given.constants.find(constant.index); found != given.constants.end())
+      function.constants[constant.name] = lanesOf(constant, found->second);
+  for (const auto& [number, argument] : given.arguments)
+    if (const auto slot = slots[number])
+      bind(signature.parameters[number], *slot, argument);
+}
+
+void Arguments::placeBuffers(const reference::Signature& signature, const Options& options) {
+  // A buffer is bound at an odd multiple of 4 if every slot that has it allows that.
+  std::map<uint64_t, bool> isUnaligned;
+  for (const auto& [number, argument] : given_.arguments)
+    if (const auto slot = slots[number]; slot && signature.parameters[number].role == Role::Buffer)
+      isUnaligned.try_emplace(argument, true).first->second &=
+          options.unalignedBuffers.contains(*slot);
+  for (const auto& [place, target] : given_.pointers)
+    isUnaligned[place.buffer] = false;
+  for (uint32_t buffer = 0; buffer < given_.buffers.size(); ++buffer) {
+    offsets_.push_back(isUnaligned[buffer] ? 260 + (8 * buffer) : 0);
+    Bytes bytes = given_.buffers[buffer];
+    bytes.insert(bytes.begin(), offsets_.back(), kPadding);
+    resources.buffers.push_back({std::move(bytes), {}});
+  }
+  for (const auto& [place, target] : given_.pointers)
+    resources.buffers[place.buffer].pointers[place.offset] = {target.buffer, target.offset};
+}
+
+void Arguments::bind(const reference::Parameter& parameter, uint32_t slot, uint64_t argument) {
+  const auto number = static_cast<uint32_t>(argument);
+  if (parameter.role == Role::Buffer) {
+    function.buffers[slot] = {number, offsets_[number]};
+  } else if (parameter.role == Role::Threadgroup) {
+    threadgroupMemory[slot] = number;
+  } else if (parameter.role == Role::Sampler) {
+    function.samplers[slot] = samplerOf(argument);
+  } else if (parameter.role == Role::Texture) {
+    function.textures[slot] = resources.textures.size();
+    resources.textures.push_back(
+        textureOf(parameter.element.typeName, given_.textures.at(number), given_.buffers[number]));
+    textureBuffers_.push_back(number);
+  }
+}
+
+std::vector<Bytes> Arguments::results() const {
+  std::vector<Bytes> buffers;
+  for (size_t buffer = 0; buffer < offsets_.size(); ++buffer) {
+    const Bytes& bytes = resources.buffers[buffer].data;
+    const auto start = bytes.begin() + offsets_[buffer];
+    if (std::count(bytes.begin(), start, kPadding) != offsets_[buffer])
+      throw std::runtime_error("a store in front of buffer " + std::to_string(buffer));
+    buffers.emplace_back(start, bytes.end());
+  }
+  for (size_t texture = 0; texture < textureBuffers_.size(); ++texture)
+    buffers[textureBuffers_[texture]] = resources.textures[texture].data;
+  return buffers;
+}
+
+} // namespace metal2vulkan::differential

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "harness/job.h"
+#include "metal2vulkan/options.h"
+#include "reference/kernel.h"
+
+namespace metal2vulkan::differential {
+
+std::vector<harness::Lane> lanesOf(const reference::FunctionConstant& constant,
+                                   const std::vector<uint64_t>& bits);
+
+/// The constants, buffers, textures and samplers of a dispatch as the harness takes them.
+class Arguments {
+public:
+  Arguments(reference::Kernel& kernel, const reference::Dispatch& given, const Options& options);
+
+  /// The reference's buffers after a run. Throws if the device wrote in front of one.
+  [[nodiscard]] std::vector<reference::Bytes> results() const;
+
+  /// Without its code.
+  harness::Function function;
+  harness::Resources resources;
+  std::map<uint32_t, uint32_t> threadgroupMemory;
+  /// As `Kernel::slots` gives them.
+  const std::vector<std::optional<uint32_t>> slots;
+
+private:
+  void placeBuffers(const reference::Signature& signature, const Options& options);
+  void bind(const reference::Parameter& parameter, uint32_t slot, uint64_t argument);
+
+  const reference::Dispatch& given_;
+  /// Where each of the reference's buffers starts in the device's.
+  std::vector<uint32_t> offsets_;
+  /// The reference's buffer for each texture.
+  std::vector<uint32_t> textureBuffers_;
+};
+
+} // namespace metal2vulkan::differential
