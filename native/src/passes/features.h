@@ -6,6 +6,7 @@ namespace metal2vulkan::passes {
 
 /// What the output may use. The passes emulate the rest.
 struct Features {
+  /// Implies `int16`, the type of the bits of a half.
   bool float16 = true;
   bool int8 = true;
   bool int16 = true;

@@ -1,0 +1,22 @@
+#include "passes/features.h"
+
+namespace metal2vulkan::passes {
+
+Features featuresOf(const Options& options) {
+  // Many devices lack float atomics, so only a profile allows them.
+  if (!options.profile)
+    return {.floatAtomics = false};
+  const auto has = [&](std::string_view name) { return options.profile->features.contains(name); };
+  const bool int8 = has("shaderInt8");
+  const bool int16 = has("shaderInt16");
+  return {.float16 = int16 && has("shaderFloat16"),
+          .int8 = int8,
+          .int16 = int16,
+          .int64 = has("shaderInt64"),
+          .storage8 = int8 && has("storageBuffer8BitAccess"),
+          .storage16 = int16 && has("storageBuffer16BitAccess"),
+          .floatAtomics = has("VK_EXT_shader_atomic_float") && has("shaderBufferFloat32Atomics") &&
+                          has("shaderBufferFloat32AtomicAdd")};
+}
+
+} // namespace metal2vulkan::passes

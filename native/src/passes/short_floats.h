@@ -1,0 +1,21 @@
+#pragma once
+
+// Half and bfloat, held in words that have the bits of the equal 32-bit float. Words, because a
+// device may flush a float's denormals or change its NaNs wherever it moves one. `format` is the
+// type that is held.
+
+#include "ir/expr.h"
+
+namespace metal2vulkan::passes {
+
+/// The word for the float's 16 bits.
+ir::Expr expandShortFloat(ir::Expr bits, ir::Type format);
+uint32_t expandShortFloat(uint16_t bits, ir::Type format);
+
+/// The 16 bits that a word stands for.
+ir::Expr packShortFloat(ir::Expr word, ir::Type format);
+
+/// The word for the value nearest to a 32-bit float, with ties to even.
+ir::Expr roundToShortFloat(ir::Expr value, ir::Type format);
+
+} // namespace metal2vulkan::passes
