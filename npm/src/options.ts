@@ -42,8 +42,14 @@ export interface TranslateOptions {
   bindings?: Partial<Record<"kernel" | "vertex" | "fragment", Partial<BindingLayout>>>;
   /** `dispatchThreads`: the grid need not be a multiple of the threadgroup. */
   exactGrid?: boolean;
-  /** The subgroup width that the host promises. */
+  /** Lets the host split a grid into several dispatches, each with its first threadgroup's position. */
+  dispatchBase?: boolean;
+  /** Indices of the `[[buffer(n)]]` that the host binds at any multiple of 4 bytes. */
+  unalignedBuffers?: readonly number[];
+  /** Makes uniform buffers of the `constant` buffers that have a bounded size of at most 16 KiB. */
+  uniformBuffers?: boolean;
+  /** The subgroup width that the host promises, which makes SIMD-group operations native. */
   subgroupSize?: 32 | 64;
-  /** A parsed Khronos profiles JSON, as `vulkaninfo --json` writes it. */
+  /** A parsed Khronos profiles JSON, as `vulkaninfo --json` writes it. The output uses only what it has. */
   profile?: object;
 }

@@ -122,14 +122,22 @@ TEST(Features, LeaveOutOnlyFloatAtomicsByDefault) {
   EXPECT_FALSE(features.floatAtomics);
 }
 
-TEST(Features, NeedTheIntegerOfTheirWidth) {
-  DeviceProfile profile{
-      .features = {"shaderFloat16", "storageBuffer8BitAccess", "storageBuffer16BitAccess"}};
-  const passes::Features without = passes::featuresOf({.profile = profile});
-  EXPECT_FALSE(without.float16 || without.storage8 || without.storage16 || without.int64);
-  profile.features.insert({"shaderInt8", "shaderInt16"});
-  const passes::Features with = passes::featuresOf({.profile = profile});
-  EXPECT_TRUE(with.float16 && with.storage8 && with.storage16);
+TEST(Features, NeedAllThatTheyRestOn) {
+  const DeviceProfile full{.features = {"shaderInt8", "shaderInt16", "shaderFloat16",
+                                        "storageBuffer8BitAccess", "storageBuffer16BitAccess",
+                                        "shaderRoundingModeRTEFloat16",
+                                        "shaderRoundingModeRTEFloat32"}};
+  const auto without = [&](const std::string& name) {
+    DeviceProfile profile = full;
+    profile.features.erase(name);
+    const passes::Features features = passes::featuresOf({.profile = profile});
+    return std::array{features.float16, features.storage8, features.storage16};
+  };
+  EXPECT_THAT(without("nothing"), ElementsAre(true, true, true));
+  EXPECT_THAT(without("shaderInt8"), ElementsAre(true, false, true));
+  EXPECT_THAT(without("shaderInt16"), ElementsAre(false, true, false));
+  EXPECT_THAT(without("shaderRoundingModeRTEFloat16"), ElementsAre(false, true, true));
+  EXPECT_THAT(without("storageBuffer16BitAccess"), ElementsAre(true, true, false));
 }
 
 } // namespace

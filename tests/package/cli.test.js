@@ -114,6 +114,25 @@ describe("options", () => {
     expect(JSON.parse(stdout).flipY).toBe(flipY);
   });
 
+  test("the host's state has flags", () => {
+    const flags = "--exact-grid --dispatch-base --unaligned-buffers 0,3 --unaligned-buffers 1";
+    const { stdout } = workspace({ in: example("saxpy") }).run(
+      `in --json --uniform-buffers ${flags}`,
+    );
+    const { pushConstants, bindings } = JSON.parse(stdout)[0].reflection;
+    const roles = pushConstants.map(({ role, metalIndex }) => `${role} ${metalIndex}`);
+    expect(roles).toEqual(
+      expect.arrayContaining([
+        "grid_size null",
+        "dispatch_base null",
+        "buffer_remainder 0",
+        "buffer_remainder 1",
+        "buffer_remainder 3",
+      ]),
+    );
+    expect(bindings.find(({ name }) => name === "a").descriptorType).toBe("uniform_buffer");
+  });
+
   test("--unset-constants undefined leaves no specialization constant", () => {
     const { run } = workspace({ in: example("reduce") });
     const constants = (flags) => JSON.parse(run(flags).stdout)[0].reflection.constants;

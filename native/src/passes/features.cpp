@@ -9,7 +9,10 @@ Features featuresOf(const Options& options) {
   const auto has = [&](std::string_view name) { return options.profile->features.contains(name); };
   const bool int8 = has("shaderInt8");
   const bool int16 = has("shaderInt16");
-  return {.float16 = int16 && has("shaderFloat16"),
+  // Metal rounds halves to nearest even, where Vulkan lets a device truncate unless told otherwise.
+  const bool roundsToEven =
+      has("shaderRoundingModeRTEFloat16") && has("shaderRoundingModeRTEFloat32");
+  return {.float16 = int16 && roundsToEven && has("shaderFloat16"),
           .int8 = int8,
           .int16 = int16,
           .int64 = has("shaderInt64"),

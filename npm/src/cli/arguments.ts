@@ -20,6 +20,11 @@ export interface TranslateFlags extends CommonFlags {
   threadgroupSize?: number[];
   threadgroupMemory?: Record<string, number>;
   exactGrid?: boolean;
+  dispatchBase?: boolean;
+  unalignedBuffers?: number[];
+  uniformBuffers?: boolean;
+  pixelCoordinateSamplers?: number[];
+  wordAccess?: boolean;
   subgroupSize?: number;
   profile?: string;
   options?: string;
@@ -35,6 +40,13 @@ function wholeNumber(text: string): number {
   if (!/^\s*\d+\s*$/.test(text)) throw new InvalidArgumentError(`"${text}" is not a whole number.`);
   return Number(text);
 }
+
+const wholeNumbers = (text: string): number[] => text.split(",").map(wholeNumber);
+
+const appendNumbers = (text: string, earlier: number[] = []): number[] => [
+  ...earlier,
+  ...wholeNumbers(text),
+];
 
 function seconds(text: string): number {
   if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("Give a number of seconds.");
@@ -78,15 +90,18 @@ function translateCommand(): Command {
     .option("--target <target>", "spirv, spvasm or ir (default: by the output's extension)")
     .option("--constant <name=value>", "a function constant; repeatable", assignments(String))
     .option("--unset-constants <mode>", "what the others become: specialize (default) or undefined")
-    .option("--threadgroup-size <x[,y[,z]]>", "fix the threadgroup size", (text) =>
-      text.split(",").map(wholeNumber),
-    )
+    .option("--threadgroup-size <x[,y[,z]]>", "fix the threadgroup size", wholeNumbers)
     .option(
       "--threadgroup-memory <n=bytes>",
       "fix the length of [[threadgroup(n)]]; repeatable",
       assignments(wholeNumber),
     )
     .option("--exact-grid", "the grid need not be a multiple of the threadgroup")
+    .option("--dispatch-base", "the host may split a grid into several dispatches")
+    .option("--unaligned-buffers <n,...>", "buffers bound at any multiple of 4", appendNumbers)
+    .option("--uniform-buffers", "make uniform buffers of small constant buffers")
+    .option("--pixel-coordinate-samplers <n,...>", "samplers with pixel coordinates", appendNumbers)
+    .option("--word-access", "read and write buffers by scalars")
     .option("--subgroup-size <lanes>", "the width that the host promises: 32 or 64", wholeNumber)
     .option("--profile <file>", "a Khronos profiles JSON that describes the device", path)
     .option("--options <file>", "the JavaScript API's options as JSON; flags override it", path)
