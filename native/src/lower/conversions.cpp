@@ -129,7 +129,7 @@ bool readSuffixes(llvm::ArrayRef<llvm::StringRef> suffixes, Conversion& how) {
   how.toSigned = suffixes[0] == "s";
   how.fromSigned = suffixes[2] == "s";
   for (const llvm::StringRef mode : suffixes.drop_front(4)) {
-    if (const auto* found = llvm::find(kRoundings, mode); found != kRoundings.end())
+    if (const auto found = llvm::find(kRoundings, mode); found != kRoundings.end())
       how.rounding = static_cast<Rounding>(found - kRoundings.begin());
     else if (mode == "sat")
       how.saturates = true;

@@ -1,4 +1,5 @@
 #include "ir/floats.h"
+#include "lower/lanewise.h"
 #include "lower/math_library.h"
 #include "lower/memory.h"
 

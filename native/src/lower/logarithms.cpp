@@ -116,7 +116,8 @@ Expr power(Expr base, Expr exponent, Precision precision) {
     return fastConstantPower(base, ir::fromFloatBits(ir::kF32, *bits));
   const Expr magnitude =
       isFast ? abs(base).apply(Op::Pow, exponent) : magnitudeOfPower(abs(base), exponent);
-  const Expr isOdd = exponent - (exponent * 0.5).apply(Op::Floor) * 2 == 1;
+  const Expr half = abs(exponent) * 0.5;
+  const Expr isOdd = half - half.apply(Op::Floor) == 0.5;
   Expr isComplex = (base < 0) & (exponent.apply(Op::Floor) != exponent);
   Expr isOne = exponent == 0;
   if (!isFast) {

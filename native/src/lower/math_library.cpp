@@ -1,5 +1,7 @@
 #include "lower/math_library.h"
 
+#include <llvm/Support/ErrorHandling.h>
+
 namespace metal2vulkan::lower {
 namespace {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "air/intrinsic.h"
 #include "lower/elementary.h"
-#include "lower/lanewise.h"
 
 namespace metal2vulkan::lower {
 

@@ -180,7 +180,7 @@ ir::Values lowerPacking(const IntrinsicCall& call) {
   const llvm::Type* operandType = call.operand(0)->getType();
   const llvm::Type* resultType = call.instruction.getType();
   const llvm::Type* colorType = packs ? operandType : resultType;
-  const auto* format =
+  const auto format =
       llvm::find_if(kFormats, [&](const Format& known) { return intrinsic.has(known.name); });
   const bool isSrgb = intrinsic.has("srgb");
   if (format == kFormats.end() || !colorType->isFPOrFPVectorTy() ||

@@ -82,8 +82,9 @@ Expr roundedQuotient(Expr dividend, Expr divisor) {
   const Expr magnitude = timesPowerOfTwo(fromInteger(rounded), exponent.apply(Op::SMax, -200));
   const Expr areNormal =
       isPositiveNormal(topBits.asFloat()) & isPositiveNormal(bottomBits.asFloat());
-  return select(areNormal, flipSign(magnitude, dividend.bits() ^ divisor.bits()),
-                dividend / divisor);
+  // Vulkan's division is not defined for the largest divisors, whose size does not matter here.
+  const Expr special = dividend / select(abs(divisor) > 0x1p126, divisor * 0.25, divisor);
+  return select(areNormal, flipSign(magnitude, dividend.bits() ^ divisor.bits()), special);
 }
 
 Expr squareRoot(Expr x, Precision precision) {
