@@ -6,9 +6,10 @@ precompile_llvm_headers(reference_compiler)
 
 add_library(
   reference STATIC
-  src/atomics.cpp src/container.cpp src/conversions.cpp src/integers.cpp src/intrinsics.cpp
+  src/atomics.cpp src/container.cpp src/conversions.cpp src/derivatives.cpp src/integers.cpp
+  src/intrinsics.cpp
   src/kernel.cpp src/kernel_text.cpp src/machine.cpp src/math.cpp src/matrices.cpp src/memory.cpp src/numbers.cpp
-  src/packing.cpp src/sampling.cpp src/simd.cpp src/textures.cpp)
+  src/packing.cpp src/sampling.cpp src/simd.cpp src/stage_thread.cpp src/textures.cpp)
 target_include_directories(reference PUBLIC include)
 target_link_libraries(reference PRIVATE reference_compiler metal2vulkan::llvm)
 # Every access of every thread of a kernel goes through this code.

@@ -1,5 +1,7 @@
 #include "arguments.h"
 
+#include "stage_modules.h"
+
 #include <algorithm>
 
 namespace metal2vulkan::differential {
@@ -14,9 +16,7 @@ harness::Texture textureOf(const std::string& type, const reference::TextureShap
                            const Bytes& texels) {
   const auto mentions = [&](std::string_view word) { return type.find(word) != std::string::npos; };
   harness::Texture texture;
-  texture.format = mentions("<u")
-                       ? "rgba32Uint"
-                       : (mentions("<int") || mentions("<short") ? "rgba32Sint" : "rgba32Float");
+  texture.format = formatFor(type.substr(type.find('<') + 1));
   for (const auto& [word, dimension] : {std::pair{"1d", harness::Dimension::D1},
                                         {"3d", harness::Dimension::D3},
                                         {"cube", harness::Dimension::Cube},
@@ -27,6 +27,12 @@ harness::Texture textureOf(const std::string& type, const reference::TextureShap
   texture.layers = mentions("cube") ? shape.layers / 6 : shape.layers;
   texture.levels = shape.levels;
   texture.data = texels;
+  if (type.starts_with("depth")) {
+    texture.format = "depth32Float";
+    for (size_t texel = 0; texel < texels.size() / 16; ++texel)
+      std::copy_n(&texels[16 * texel], 4, &texture.data[4 * texel]);
+    texture.data.resize(texels.size() / 4);
+  }
   return texture;
 }
 
@@ -45,6 +51,11 @@ harness::Sampler samplerOf(uint64_t state) {
 
 } // namespace
 
+std::string formatFor(const std::string& type) {
+  const std::string lane = laneOf(type);
+  return lane == "float" ? "rgba32Float" : (lane == "uint" ? "rgba32Uint" : "rgba32Sint");
+}
+
 std::vector<harness::Lane> lanesOf(const reference::FunctionConstant& constant,
                                    const std::vector<uint64_t>& bits) {
   std::vector<harness::Lane> lanes;
@@ -61,14 +72,14 @@ std::vector<harness::Lane> lanesOf(const reference::FunctionConstant& constant,
 
 Arguments::Arguments(reference::Kernel& kernel, const reference::Dispatch& given,
                      const Options& options)
-    : slots(kernel.slots(given.constants)), given_(given) {
+    : given_(given), slots_(kernel.slots(given.constants)) {
   const reference::Signature& signature = kernel.signature();
   placeBuffers(signature, options);
   for (const reference::FunctionConstant& constant : signature.constants)
     if (const auto found = given.constants.find(constant.index); found != given.constants.end())
       function.constants[constant.name] = lanesOf(constant, found->second);
   for (const auto& [number, argument] : given.arguments)
-    if (const auto slot = slots[number])
+    if (const auto slot = slots_[number])
       bind(signature.parameters[number], *slot, argument);
 }
 
@@ -76,7 +87,7 @@ void Arguments::placeBuffers(const reference::Signature& signature, const Option
   // A buffer is bound at an odd multiple of 4 if every slot that has it allows that.
   std::map<uint64_t, bool> isUnaligned;
   for (const auto& [number, argument] : given_.arguments)
-    if (const auto slot = slots[number]; slot && signature.parameters[number].role == Role::Buffer)
+    if (const auto slot = slots_[number]; slot && signature.parameters[number].role == Role::Buffer)
       isUnaligned.try_emplace(argument, true).first->second &=
           options.unalignedBuffers.contains(*slot);
   for (const auto& [place, target] : given_.pointers)
@@ -95,6 +106,8 @@ void Arguments::bind(const reference::Parameter& parameter, uint32_t slot, uint6
   const auto number = static_cast<uint32_t>(argument);
   if (parameter.role == Role::Buffer) {
     function.buffers[slot] = {number, offsets_[number]};
+  } else if (parameter.role == Role::Input || parameter.role == Role::Output) {
+    (parameter.role == Role::Input ? inputs : outputs).push_back({parameter, slot, number});
   } else if (parameter.role == Role::Threadgroup) {
     threadgroupMemory[slot] = number;
   } else if (parameter.role == Role::Sampler) {
@@ -117,7 +130,8 @@ std::vector<Bytes> Arguments::results() const {
     buffers.emplace_back(start, bytes.end());
   }
   for (size_t texture = 0; texture < textureBuffers_.size(); ++texture)
-    buffers[textureBuffers_[texture]] = resources.textures[texture].data;
+    if (resources.textures[texture].format != "depth32Float")
+      buffers[textureBuffers_[texture]] = resources.textures[texture].data;
   return buffers;
 }
 

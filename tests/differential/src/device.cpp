@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "arguments.h"
+#include "draws.h"
 #include "files.h"
 #include "harness/gpu.h"
 #include "metal2vulkan/library.h"
@@ -89,6 +90,10 @@ public:
     arguments.function.code = translation->words;
     arguments.function.reflection = translation->reflection;
     try {
+      if (entry.source.stage == reference::Stage::Vertex)
+        return drawVertices(gpu(), dispatch, arguments);
+      if (entry.source.stage == reference::Stage::Fragment)
+        return drawFragments(gpu(), dispatch, arguments);
       return runKernel(dispatch, arguments, options_);
     } catch (const harness::Error& error) {
       if (error.kind() == harness::Error::Kind::Unsupported)

@@ -1,5 +1,7 @@
 #include "inputs.h"
 
+#include "reference/scene.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -73,7 +75,10 @@ Inputs::Inputs(const reference::Signature& signature, const Hints& hints, const 
                const HostState& host)
     : signature_(signature), decisions_(recipe, hints, signature) {
   dispatch_.simdWidth = host.simdWidth;
-  chooseGrid(host);
+  if (signature.stage == reference::Stage::Kernel)
+    chooseGrid(host);
+  else
+    chooseDraw();
   chooseConstants();
   bindArguments();
 }
@@ -103,6 +108,24 @@ void Inputs::chooseGrid(const HostState& host) {
     dispatch_.grid[axis] =
         host.exactGrid ? exact : (exact + threads[axis] - 1) / threads[axis] * threads[axis];
   }
+}
+
+void Inputs::chooseDraw() {
+  const auto multiple = [](uint32_t count, uint32_t step) {
+    return (count + step - 1) / step * step;
+  };
+  dispatch_.threadgroupSize = threadsTogether(signature_.stage);
+  if (signature_.stage == reference::Stage::Fragment) {
+    dispatch_.grid = {multiple(count("grid.x", 32), reference::Scene::kTile),
+                      multiple(count("grid.y", 16), reference::Scene::kTile), 1};
+    return;
+  }
+  // Many functions index a small table of corners.
+  const Choice choice = decisions_.choose("vertices");
+  const uint32_t vertices =
+      choice.mutated || choice.style % 2 == 1 ? oneOf(choice.roll, {3, 3, 6}) : 48;
+  dispatch_.grid = {multiple(count("grid.x", vertices), 3), count("grid.y", vertices < 48 ? 8 : 2),
+                    1};
 }
 
 void Inputs::chooseConstants() {
@@ -147,9 +170,13 @@ uint32_t Inputs::addTexture(const reference::Member& texture) {
     shape.size[1] = shape.size[0];
     shape.layers *= 6;
   }
-  if (dimensions > 1 && mentions(type, "sample"))
-    shape.levels = std::min<uint32_t>(count(texture.name + ".levels", 3),
+  if (dimensions > 1 && mentions(type, "sample")) {
+    // With one level, a sample in divergent code has one right answer.
+    const bool isFlat =
+        signature_.stage == reference::Stage::Fragment && decisions_.choose("levels").roll % 3 == 0;
+    shape.levels = std::min<uint32_t>(count(texture.name + ".levels", isFlat ? 1 : 3),
                                       std::bit_width(std::ranges::max(shape.size)));
+  }
   const uint32_t buffer =
       addBuffer({{texture.name,
                   mentions(type, "int") || mentions(type, "short") ? "int4" : "float4",
@@ -158,6 +185,19 @@ uint32_t Inputs::addTexture(const reference::Member& texture) {
                   0,
                   {}}});
   dispatch_.textures[buffer] = shape;
+  return buffer;
+}
+
+uint32_t Inputs::addStageBuffer(const reference::Parameter& parameter) {
+  // The attachment that is fetched is the one that is written.
+  for (const auto& [number, buffer] : dispatch_.arguments)
+    if (parameter.role == Role::Output && parameter.attachment &&
+        signature_.parameters[number].role == Role::Input &&
+        signature_.parameters[number].attachment == parameter.attachment)
+      return static_cast<uint32_t>(buffer);
+  const uint32_t buffer = addBuffer(
+      {{parameter.element.name, isReal(parameter.type.scalar) ? "float4" : "int4", 0, 16, 0, {}}});
+  dispatch_.textures[buffer].size = dispatch_.grid;
   return buffer;
 }
 
@@ -181,12 +221,14 @@ void Inputs::bindArguments() {
     const reference::Parameter& parameter = signature_.parameters[number];
     if (parameter.role == Role::Buffer)
       dispatch_.arguments[number] = addBuffer({parameter.element, parameter.holdsSettings});
-    else if (parameter.role == Role::Texture)
+    else if (parameter.role == Role::Texture && !mentions(parameter.element.typeName, "_ms"))
       dispatch_.arguments[number] = addTexture(parameter.element);
     else if (parameter.role == Role::Sampler)
       dispatch_.arguments[number] = chooseSampler(parameter.element.name);
     else if (parameter.role == Role::Threadgroup)
       dispatch_.arguments[number] = 0;
+    else if (parameter.role == Role::Input || parameter.role == Role::Output)
+      dispatch_.arguments[number] = addStageBuffer(parameter);
   }
   dispatch_.buffers.resize(contents_.size());
   for (const reference::PointerTest& test : signature_.pointerTests) {

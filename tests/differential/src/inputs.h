@@ -42,10 +42,12 @@ private:
 
   uint32_t count(const std::string& name, uint32_t otherwise);
   void chooseGrid(const HostState& host);
+  void chooseDraw();
   void chooseConstants();
   void bindArguments();
   uint32_t addBuffer(Contents contents);
   uint32_t addTexture(const reference::Member& texture);
+  uint32_t addStageBuffer(const reference::Parameter& parameter);
   uint64_t chooseSampler(const std::string& name);
   uint64_t invent(const Contents& contents, const Field& field);
 

@@ -17,11 +17,12 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* kUsage = R"(usage: differential [OPTION]... [FILE | FOLDER]...
-Runs kernels on the CPU reference and, translated, on Vulkan, and compares all their memory.
-Without a path it takes the corpus.
+Runs kernels, vertex and fragment functions on the CPU reference and, translated, on Vulkan, and
+compares all their memory and results. Without a path it takes the corpus.
 
   --cases              the project's own kernels instead
   --only REGEX         kernels whose "project/file name" has a match
+  --stage STAGE        kernel, vertex, fragment, or graphics for both of those
   --sample N           so many of them, taken from each project in turn
   --seed N             of the sample and the inputs (1)
   --options JSON       the translator's options, or @FILE
@@ -50,8 +51,8 @@ Flags readFlags(int count, char** words) {
   for (const char* name : {"cases", "fold-constants", "reference-only", "require-all", "no-cache",
                            "reuse", "list", "verbose", "help"})
     options.push_back({name, no_argument, nullptr, 0});
-  for (const char* name :
-       {"only", "sample", "seed", "options", "profile", "hints", "jobs", "timeout", "dump"})
+  for (const char* name : {"only", "stage", "sample", "seed", "options", "profile", "hints", "jobs",
+                           "timeout", "dump"})
     options.push_back({name, required_argument, nullptr, 0});
   options.emplace_back();
   Flags flags;
@@ -113,7 +114,12 @@ std::vector<Entry> selectEntries(const Flags& flags, const std::vector<fs::path>
     std::ranges::move(findEntries(path, textOf(flags, "hints", METAL2VULKAN_DIFFERENTIAL "/hints")),
                       std::back_inserter(entries));
   const std::regex only(textOf(flags, "only", ""));
+  const std::string stage = textOf(flags, "stage", "");
   std::erase_if(entries, [&](const Entry& entry) {
+    constexpr const char* stages[] = {"vertex", "fragment", "kernel"};
+    const std::string own = stages[static_cast<int>(entry.source.stage)];
+    if (!stage.empty() && stage != own && (stage != "graphics" || own == "kernel"))
+      return true;
     return !std::regex_search(entry.project + "/" + entry.file + " " + entry.source.name, only);
   });
   if (entries.empty())

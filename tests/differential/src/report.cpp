@@ -13,20 +13,28 @@ std::string percent(size_t part, size_t whole) {
 } // namespace
 
 void Report::add(const Entry& entry, const Verdict& verdict) {
-  for (Totals* totals : {&projects_[entry.project], &total_}) {
+  Table& table = entry.source.stage == reference::Stage::Kernel ? kernels_ : graphics_;
+  for (Totals* totals : {&table.projects[entry.project], &table.total}) {
     ++totals->kernels;
     totals->failed += verdict.status == Status::Failed ? 1 : 0;
     if (verdict.status == Status::Compared) {
       ++totals->compared;
       totals->blocks += verdict.blocks;
       totals->blocksRun += verdict.blocksRun;
-    } else if (totals != &total_) {
+    } else if (totals != &table.total) {
       ++totals->reasons[verdict.reason.substr(0, verdict.reason.find(':'))];
     }
   }
 }
 
 void Report::print(std::ostream& out) const {
+  kernels_.print(out, "kernels");
+  graphics_.print(out, "shaders");
+}
+
+void Report::Table::print(std::ostream& out, const char* heading) const {
+  if (projects.empty())
+    return;
   const auto row = [&](const std::string& name, const Totals& totals) {
     out << std::left << std::setw(14) << name << std::right << std::setw(8) << totals.kernels
         << std::setw(9) << totals.compared << std::setw(6)
@@ -37,10 +45,10 @@ void Report::print(std::ostream& out) const {
       out << std::exchange(separator, ", ") << count << ' ' << reason;
     out << '\n';
   };
-  out << "project        kernels compared       blocks run failed  the rest\n";
-  for (const auto& [name, totals] : projects_)
+  out << "project        " << heading << " compared       blocks run failed  the rest\n";
+  for (const auto& [name, totals] : projects)
     row(name, totals);
-  row("all", total_);
+  row("all", total);
 }
 
 std::string describe(const Entry& entry, const Verdict& verdict) {

@@ -10,8 +10,10 @@ public:
   void add(const Entry& entry, const Verdict& verdict);
   void print(std::ostream& out) const;
 
-  [[nodiscard]] size_t failed() const { return total_.failed; }
-  [[nodiscard]] size_t compared() const { return total_.compared; }
+  [[nodiscard]] size_t failed() const { return kernels_.total.failed + graphics_.total.failed; }
+  [[nodiscard]] size_t compared() const {
+    return kernels_.total.compared + graphics_.total.compared;
+  }
 
 private:
   struct Totals {
@@ -24,8 +26,16 @@ private:
     std::map<std::string, size_t> reasons;
   };
 
-  std::map<std::string, Totals> projects_;
-  Totals total_;
+  struct Table {
+    void print(std::ostream& out, const char* heading) const;
+
+    std::map<std::string, Totals> projects;
+    Totals total;
+  };
+
+  Table kernels_;
+  /// Vertex and fragment functions.
+  Table graphics_;
 };
 
 std::string describe(const Entry& entry, const Verdict& verdict);

@@ -172,29 +172,30 @@ FunctionCallee Compilation::yieldMarker() const {
                                     Type::getInt32Ty(context));
 }
 
-std::vector<std::string> readKernelNames(std::string_view module) {
+std::vector<KernelSource> listModule(std::string_view module) {
   LLVMContext context;
   const std::unique_ptr<Module> parsed = parse(module, context);
-  std::vector<std::string> names;
-  for (const auto& [function, node] : kernelNodes(*parsed))
-    names.push_back(function->getName().str());
-  return names;
+  std::vector<KernelSource> sources;
+  for (const EntryNode& entry : entryNodes(*parsed))
+    sources.push_back({entry.function->getName().str(), module, entry.stage});
+  return sources;
 }
 
 std::unique_ptr<Program> compile(const KernelSource& source, Arithmetic arithmetic) {
   auto context = std::make_unique<LLVMContext>();
   std::unique_ptr<Module> module = parse(source.module, *context);
-  const auto kernels = kernelNodes(*module);
-  const auto found =
-      find_if(kernels, [&](const auto& kernel) { return kernel.first->getName() == source.name; });
+  const auto kernels = entryNodes(*module);
+  const auto found = find_if(
+      kernels, [&](const auto& kernel) { return kernel.function->getName() == source.name; });
   if (found == kernels.end())
-    throw Error("the module has no kernel " + source.name);
+    throw Error("the module has no entry point " + source.name);
 
   auto program = std::make_unique<Program>();
-  Compilation compilation{*module, *program, found->first};
+  Compilation compilation{*module, *program, found->function};
+  program->signature.stage = found->stage;
   findFunctions(compilation);
   collectGlobals(compilation);
-  readSignature(compilation, *found->second);
+  readSignature(compilation, *found->node);
   instrument(compilation, arithmetic);
   addInitialize(compilation);
   makeResumable(compilation, kResumeName);

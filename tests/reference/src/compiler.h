@@ -27,8 +27,13 @@ struct Compilation {
 
 ValueType valueTypeOf(llvm::Type* type);
 
-/// The nodes of `air.kernel`, by function.
-std::vector<std::pair<llvm::Function*, llvm::MDNode*>> kernelNodes(llvm::Module& module);
+struct EntryNode {
+  llvm::Function* function;
+  llvm::MDNode* node;
+  Stage stage;
+};
+
+std::vector<EntryNode> entryNodes(llvm::Module& module);
 
 /// Fills the program's signature and parameters from the untouched module.
 void readSignature(Compilation& compilation, const llvm::MDNode& kernelNode);

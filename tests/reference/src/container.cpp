@@ -33,7 +33,6 @@ Tags readTags(std::string_view record) {
 }
 
 std::vector<KernelSource> listMetallib(std::string_view file) {
-  constexpr uint8_t kernelType = 2;
   const auto bitcode = slice(file, number<uint64_t>(file, 72), number<uint64_t>(file, 80));
   auto at = number<uint64_t>(file, 24);
   const auto count = number<uint32_t>(file, at);
@@ -48,7 +47,7 @@ std::vector<KernelSource> listMetallib(std::string_view file) {
   }
   std::vector<KernelSource> kernels;
   for (Tags& tags : functions) {
-    if (tags["TYPE"].empty() || number<uint8_t>(tags["TYPE"], 0) != kernelType)
+    if (tags["TYPE"].empty() || number<Stage>(tags["TYPE"], 0) > Stage::Kernel)
       continue;
     const auto start = number<uint64_t>(tags["OFFT"], 16);
     const auto next = starts.upper_bound(start);
@@ -56,8 +55,8 @@ std::vector<KernelSource> listMetallib(std::string_view file) {
                               ? number<uint64_t>(tags["MDSZ"], 0)
                               : (next == starts.end() ? bitcode.size() : *next) - start;
     const auto name = tags["NAME"];
-    kernels.push_back(
-        {std::string(name.substr(0, name.find('\0'))), slice(bitcode, start, size & ~3ULL)});
+    kernels.push_back({std::string(name.substr(0, name.find('\0'))),
+                       slice(bitcode, start, size & ~3ULL), number<Stage>(tags["TYPE"], 0)});
   }
   return kernels;
 }
@@ -65,12 +64,7 @@ std::vector<KernelSource> listMetallib(std::string_view file) {
 } // namespace
 
 std::vector<KernelSource> listKernels(std::string_view file) {
-  if (file.starts_with("MTLB"))
-    return listMetallib(file);
-  std::vector<KernelSource> kernels;
-  for (std::string& name : readKernelNames(file))
-    kernels.push_back({std::move(name), file});
-  return kernels;
+  return file.starts_with("MTLB") ? listMetallib(file) : listModule(file);
 }
 
 } // namespace metal2vulkan::reference

@@ -35,7 +35,8 @@ bool needsLockstep(const Compilation& compilation) {
   for (Function* function : compilation.functions)
     for (Instruction& instruction : instructions(*function)) {
       if (const auto* call = dyn_cast<CallInst>(&instruction);
-          call && isCollective(call->getCalledOperand()->getName()))
+          call &&
+          isCollective(call->getCalledOperand()->getName(), compilation.program.signature.stage))
         return true;
       for (const Value* operand : instruction.operands())
         if (operand->getType()->isPointerTy() &&
@@ -298,7 +299,7 @@ private:
     };
     if (function->isIntrinsic() && !call.arg_empty() && none_of(call.args(), isRealOrPointer))
       return nullptr;
-    if (isCollective(name))
+    if (isCollective(name, program_.signature.stage))
       inStep_ = false;
     else if (name.starts_with("air.atomic.") ||
              (name.starts_with("llvm.mem") && any_of(call.args(), [](const Value* value) {
@@ -348,7 +349,7 @@ private:
       builder_.CreateAlignedStore(
           builder_.CreateZExtOrBitCast(operand, storedType(operand->getType())),
           compilation_.frameAddress(builder_, slot.offset), Align(1));
-    Value* call = isCollective(name)
+    Value* call = isCollective(name, program_.signature.stage)
                       ? builder_.CreateCall(compilation_.yieldMarker(), builder_.getInt32(index))
                       : callHook(reinterpret_cast<const void*>(&hooks::call), builder_.getVoidTy(),
                                  {builder_.getInt32(index)});

@@ -30,6 +30,8 @@ Handler bindControl(const Callee& /*callee*/, const Name& name) {
     return [](Machine& machine, const Call&) {
       machine.memory.fail(Fault::Undefined, "unreachable code");
     };
+  if (name[1] == "discard_fragment")
+    return [](Machine& machine, const Call&) { machine.discard(); };
   if (name[1] == "check_division")
     return [](Machine& machine, const Call& call) {
       for (uint32_t lane = 0; lane < call[0].lanes(); ++lane)
@@ -96,18 +98,24 @@ bool Name::has(std::string_view part) const {
   return std::ranges::find(parts_, part) != parts_.end();
 }
 
-bool isCollective(std::string_view name) {
-  return name.starts_with("air.simd") || name.starts_with("air.quad_") ||
-         name.starts_with("air.wg.") || name.starts_with("air.wait_simdgroup_events");
+bool isCollective(std::string_view name, Stage stage) {
+  const auto isAmong = [&](std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+  };
+  return isAmong({"air.simd", "air.quad_", "air.wg.", "air.wait_simdgroup_events"}) ||
+         (stage == Stage::Fragment && isAmong({"air.sample_", "air.dfd", "air.fwidth"}));
 }
 
-Intrinsic bindIntrinsic(const Callee& callee) {
+Intrinsic bindIntrinsic(const Callee& callee, Stage stage) {
   const Name name(callee.name);
   const auto unsupported = [&callee](Machine& machine, const auto&) {
     machine.memory.fail(Fault::Unsupported, callee.name);
   };
-  if (isCollective(callee.name)) {
-    for (const auto bind : {bindBarrier, bindMatrix, bindSimd})
+  // Which vertices or quads share a SIMD-group is up to the device.
+  if (stage != Stage::Kernel && name[1].starts_with("simd") && !name[1].ends_with("helper_thread"))
+    return {{}, unsupported};
+  if (isCollective(callee.name, stage)) {
+    for (const auto bind : {bindBarrier, bindMatrix, bindSimd, bindSampleInQuad, bindDerivative})
       if (GroupHandler handler = bind(callee, name))
         return {{}, std::move(handler)};
     return {{}, unsupported};

@@ -35,6 +35,12 @@ public:
   }
   Call operator[](uint32_t lane) const { return {callee_, frames_ + (lane * frameSize_)}; }
 
+  template <typename Action> void forActiveLanes(Action action) const {
+    for (uint32_t lane = 0; lane < width_; ++lane)
+      if (isActive(lane))
+        action(lane);
+  }
+
   /// The same call, as the four lanes from this one make it.
   [[nodiscard]] GroupCall quad(uint32_t first) const {
     return {callee_, frames_ + (first * frameSize_), frameSize_, (active_ >> first) & 15, 4};
@@ -58,7 +64,7 @@ struct Intrinsic {
 };
 
 /// A function that the reference does not know faults when it is called.
-Intrinsic bindIntrinsic(const Callee& callee);
+Intrinsic bindIntrinsic(const Callee& callee, Stage stage);
 
 // Each of these gives nothing for a callee that is not its own.
 Handler bindMath(const Callee& callee, const Name& name);
@@ -67,6 +73,8 @@ Handler bindConversion(const Callee& callee, const Name& name);
 Handler bindPacking(const Callee& callee, const Name& name);
 Handler bindAtomic(const Callee& callee, const Name& name);
 Handler bindTexture(const Callee& callee, const Name& name);
+GroupHandler bindSampleInQuad(const Callee& callee, const Name& name);
+GroupHandler bindDerivative(const Callee& callee, const Name& name);
 GroupHandler bindSimd(const Callee& callee, const Name& name);
 GroupHandler bindMatrix(const Callee& callee, const Name& name);
 

@@ -11,7 +11,7 @@ struct Executable {
   Executable(const KernelSource& source, Arithmetic arithmetic)
       : program(compile(source, arithmetic)) {
     for (const Callee& callee : program->callees)
-      intrinsics.push_back(bindIntrinsic(callee));
+      intrinsics.push_back(bindIntrinsic(callee, program->signature.stage));
   }
 
   std::unique_ptr<Program> program;

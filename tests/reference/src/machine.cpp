@@ -1,5 +1,8 @@
 #include "machine.h"
 
+#include "reference/scene.h"
+#include "stage_thread.h"
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -94,7 +97,7 @@ void Machine::resolveArguments() {
   for (const auto& [number, argument] : dispatch.arguments) {
     const ParameterPlan& plan = program_.parameters.at(number);
     const Role role = program_.signature.parameters[number].role;
-    if (role == Role::BuiltIn || evaluate(plan.enabled) == 0)
+    if (role >= Role::BuiltIn || evaluate(plan.enabled) == 0)
       continue;
     uint64_t address = argument | kSamplerState;
     if (role == Role::Threadgroup)
@@ -105,14 +108,18 @@ void Machine::resolveArguments() {
   }
 }
 
+Size3 Machine::positionInGrid(const Threadgroup& group, uint32_t thread) const {
+  return each(each(group.position, dispatch.threadgroupSize, std::multiplies()),
+              positionIn(group.size, thread), std::plus());
+}
+
 std::optional<Size3> Machine::builtIn(const std::string& attribute, const Threadgroup& group,
                                       uint32_t thread) const {
   const uint32_t width = dispatch.simdWidth;
   const auto scalar = [](uint32_t value) { return Size3{value, 0, 0}; };
   const std::string_view name = attribute;
   if (name == "thread_position_in_grid")
-    return each(each(group.position, dispatch.threadgroupSize, std::multiplies()),
-                positionIn(group.size, thread), std::plus());
+    return positionInGrid(group, thread);
   if (name == "thread_position_in_threadgroup")
     return positionIn(group.size, thread);
   if (name == "threadgroup_position_in_grid")
@@ -154,6 +161,11 @@ void Machine::prepareThreads(const Threadgroup& group) {
   for (uint32_t thread = 0; thread < group.threads; ++thread)
     std::memcpy(frameOf(thread), freshFrame_.data(), program_.frameSize);
   program_.registers.fuel -= int64_t{group.threads} * (2 + (program_.frameSize / 256));
+  if (program_.signature.stage != Stage::Kernel) {
+    for (uint32_t thread = 0; thread < group.threads; ++thread)
+      StageThread(*this, program_, positionInGrid(group, thread), frameOf(thread)).readInputs();
+    return;
+  }
   for (size_t number = 0; number < program_.parameters.size(); ++number) {
     const Parameter& parameter = program_.signature.parameters[number];
     // A resource of another kind stays null, and only its use is unsupported.
@@ -170,19 +182,32 @@ void Machine::prepareThreads(const Threadgroup& group) {
   }
 }
 
+void Machine::discard() {
+  helpers_ |= 1ULL << lane_;
+  memory.dropsStores = true;
+}
+
+void Machine::resume(uint32_t thread, uint32_t lane) {
+  lane_ = lane;
+  program_.registers.frame = frameOf(thread);
+  memory.clock.setLane(lane);
+  memory.dropsStores = isHelper(lane);
+  // What only a helper runs is not seen in the result.
+  const Bytes blocksBefore = isHelper(lane) ? program_.blocksRun : Bytes();
+  points_[thread] = program_.resume(points_[thread]);
+  std::ranges::copy(blocksBefore, program_.blocksRun.begin());
+  memory.dropsStores = false;
+  memory.settle();
+}
+
 bool Machine::runSimdGroup(uint32_t first, uint32_t count) {
-  uint32_t* points = &points_[first];
+  const uint32_t* points = &points_[first];
   uint64_t active = std::exchange(released_[first / dispatch.simdWidth], 0);
   memory.clock.beginSimdGroup();
   while (!stopped()) {
-    for (const uint32_t lane : laneOrder_) {
-      if (((active >> lane) & 1) == 0 || stopped())
-        continue;
-      program_.registers.frame = frameOf(first + lane);
-      memory.clock.setLane(lane);
-      points[lane] = program_.resume(points[lane]);
-      memory.settle();
-    }
+    for (const uint32_t lane : laneOrder_)
+      if (((active >> lane) & 1) != 0 && lane < count && !stopped())
+        resume(first + lane, lane);
     const uint32_t lowest = *std::min_element(points, points + count);
     if (lowest == kFinished || stopped())
       break;
@@ -221,7 +246,24 @@ void Machine::runThreadgroup(const Threadgroup& group) {
   }
 }
 
+void Machine::runStage(const Threadgroup& group) {
+  helpers_ = 0;
+  for (uint32_t thread = 0; thread < group.threads; ++thread)
+    if (const Size3 at = positionInGrid(group, thread);
+        program_.signature.stage == Stage::Fragment && !Scene::covers(at[0], at[1]))
+      helpers_ |= 1ULL << thread;
+  if (helpers_ == lowBits(group.threads))
+    return;
+  runThreadgroup(group);
+  for (uint32_t thread = 0; thread < group.threads && !stopped(); ++thread)
+    if (!isHelper(thread))
+      StageThread(*this, program_, positionInGrid(group, thread), frameOf(thread)).writeOutputs();
+}
+
 void Machine::run() {
+  const Stage stage = program_.signature.stage;
+  if (stage != Stage::Kernel && dispatch.threadgroupSize != threadsTogether(stage))
+    throw Error("a threadgroup that is not one vertex or one quad");
   initialize();
   resolveArguments();
   frames_.resize((size_t{volume(dispatch.threadgroupSize)} * program_.frameSize) + 8);
@@ -235,7 +277,10 @@ void Machine::run() {
         dispatch.grid, each(position, dispatch.threadgroupSize, std::multiplies()), std::minus());
     const Size3 size =
         each(left, dispatch.threadgroupSize, [](uint32_t a, uint32_t b) { return std::min(a, b); });
-    runThreadgroup({position, size, volume(size)});
+    if (stage == Stage::Kernel)
+      runThreadgroup({position, size, volume(size)});
+    else
+      runStage({position, size, volume(size)});
   }
   if (stopped())
     memory.fail(Fault::Runaway, "more than " + std::to_string(options_.maxSteps) + " steps");

@@ -27,6 +27,10 @@ public:
   /// Stops the running SIMD-group until the others have arrived or returned.
   void waitForThreadgroup() { waiting_ = true; }
 
+  /// Makes the running thread a helper.
+  void discard();
+  [[nodiscard]] bool isHelper(uint32_t lane) const { return ((helpers_ >> lane) & 1) != 0; }
+
   const Dispatch& dispatch;
   const Rounding rounding;
   Memory memory;
@@ -43,8 +47,12 @@ private:
   void resolveArguments();
   std::optional<Size3> builtIn(const std::string& attribute, const Threadgroup& group,
                                uint32_t thread) const;
+  [[nodiscard]] Size3 positionInGrid(const Threadgroup& group, uint32_t thread) const;
   void prepareThreads(const Threadgroup& group);
+  void resume(uint32_t thread, uint32_t lane);
   void runThreadgroup(const Threadgroup& group);
+  /// A vertex, or a quad of pixels.
+  void runStage(const Threadgroup& group);
   /// Runs it up to a threadgroup barrier. False once all its threads have returned.
   bool runSimdGroup(uint32_t first, uint32_t count);
 
@@ -59,6 +67,8 @@ private:
   /// For each SIMD-group, the lanes that are past a barrier and have yet to go on.
   std::vector<uint64_t> released_;
   std::vector<uint32_t> laneOrder_;
+  uint64_t helpers_ = 0;
+  uint32_t lane_ = 0;
   bool waiting_ = false;
 };
 

@@ -175,6 +175,9 @@ Memory::View Memory::locate(uint64_t address, Access access) {
   if ((offset & (alignment - 1)) != 0)
     return refuse(Fault::Misaligned, region, offset, access);
 
+  if (dropsStores && access.isStore && region.buffer)
+    return {};
+
   View view;
   if (region.local != nullptr) {
     view.bytes = program_.registers.frame + region.local->frameOffset + offset;

@@ -34,6 +34,8 @@ public:
   void finish();
 
   Clock clock;
+  /// The running thread is a helper, whose stores to buffers and textures have no effect.
+  bool dropsStores = false;
 
 private:
   struct Region {

@@ -110,10 +110,10 @@ uint8_t* access(Machine* machine, uint64_t address, uint64_t packedAccess);
 void call(Machine* machine, uint32_t callee);
 } // namespace hooks
 
-/// Whether the lanes of a SIMD-group make this call together.
-bool isCollective(std::string_view name);
+/// Whether the lanes of a SIMD-group, or of a quad of pixels, make this call together.
+bool isCollective(std::string_view name, Stage stage);
 
-std::vector<std::string> readKernelNames(std::string_view module);
+std::vector<KernelSource> listModule(std::string_view module);
 
 enum class Arithmetic : uint8_t {
   /// LLVM's own instructions.

@@ -174,7 +174,12 @@ void makeResumable(Compilation& compilation, StringRef name) {
        zip(compilation.kernel->args(), compilation.program.parameters))
     arguments.push_back(builder.CreateAlignedLoad(
         argument.getType(), compilation.frameAddress(builder, plan.slot.offset), Align(1)));
-  builder.CreateCall(compilation.kernel, arguments);
+  Value* returned = builder.CreateCall(compilation.kernel, arguments);
+  for (const auto [index, plan] :
+       enumerate(drop_begin(compilation.program.parameters, arguments.size())))
+    builder.CreateAlignedStore(
+        returned->getType()->isStructTy() ? builder.CreateExtractValue(returned, index) : returned,
+        compilation.frameAddress(builder, plan.slot.offset), Align(1));
   builder.CreateRet(builder.getInt32(kFinished));
 
   inlineFunctionsThatYield(compilation);

@@ -7,8 +7,8 @@ namespace {
 
 /// Texture units place a point within a texel, and between levels, with eight bits.
 constexpr double kFilterStep = 1.0 / 256;
-
-using Point = std::array<double, 3>;
+/// They take the logarithm of the gradients from a few straight lines.
+constexpr double kLevelError = 1.0 / 16;
 
 /// A cube face's outward axis, and the axes along which its columns and rows increase.
 struct Face {
@@ -33,6 +33,17 @@ std::pair<uint64_t, Point> project(const Point& direction) {
       {(dot(face->right, direction) * scale) + 0.5, (dot(face->down, direction) * scale) + 0.5, 0}};
 }
 
+/// How the place on the face moves with the direction.
+Point projectGradient(const Point& direction, const Point& gradient) {
+  const Face& face = kFaces[project(direction).first];
+  const double distance = dot(face.normal, direction);
+  const auto along = [&](const Point& axis) {
+    return (dot(axis, gradient) - (dot(axis, direction) * dot(face.normal, gradient) / distance)) /
+           (2 * distance);
+  };
+  return {along(face.right), along(face.down), 0};
+}
+
 class Sampler {
 public:
   Sampler(Machine& machine, Texture& texture, const SampleRequest& request)
@@ -43,7 +54,8 @@ public:
 
   Texel sample() {
     const uint32_t mipFilter = field(13, 2);
-    double level = std::fmin(std::fmax(request_.level, decodeReal(Scalar::Half, field(24, 16))),
+    const double least = std::fmax(request_.leastLevel, decodeReal(Scalar::Half, field(24, 16)));
+    double level = std::fmin(std::fmax(request_.level + levelOfGradients(), least),
                              decodeReal(Scalar::Half, field(40, 16)));
     const uint32_t filter = field(level > 0 ? 11 : 9, 2);
     if (filter > 1 || field(58, 2) != 0)
@@ -66,6 +78,33 @@ private:
   }
   [[nodiscard]] double nudge(double value) const {
     return value + (machine_.rounding.direction(value) * kFilterStep);
+  }
+
+  /// The logarithm of the longer gradient, in texels.
+  double levelOfGradients() {
+    if (!request_.gradients)
+      return 0;
+    if (field(20, 4) != 0)
+      machine_.memory.fail(Fault::Unsupported, "an anisotropic sampler");
+    double longest = 0;
+    for (Point gradient : *request_.gradients) {
+      if (texture_.kind.isCube)
+        gradient = projectGradient(request_.coordinates, gradient);
+      for (uint32_t axis = 0; axis < 3 && field(15, 1) == 0; ++axis)
+        gradient.at(axis) *= texture_.shape.size.at(axis);
+      longest = std::fmax(longest, std::sqrt(dot(gradient, gradient)));
+    }
+    return std::log2(longest) + (machine_.rounding.direction(longest) * kLevelError);
+  }
+
+  [[nodiscard]] Texel compare(const Texel& texel) const {
+    if (!request_.compared)
+      return texel;
+    const double given = *request_.compared;
+    const double stored = texel[0];
+    const bool outcomes[] = {false,           (given < stored), given <= stored, (given > stored),
+                             given >= stored, given == stored,  given != stored, true};
+    return {outcomes[field(16, 4) % 8] ? 1.0 : 0.0};
   }
 
   static void accumulate(Texel& sum, const Texel& texel, double weight) {
@@ -154,9 +193,9 @@ private:
       // A gather goes counter-clockwise from the lower left.
       constexpr size_t gatherLanes[] = {3, 2, 0, 1};
       if (request_.gathered)
-        result.at(gatherLanes[corner % 4]) = fetch(at, face, level).at(*request_.gathered);
+        result.at(gatherLanes[corner % 4]) = compare(fetch(at, face, level)).at(*request_.gathered);
       else
-        accumulate(result, fetch(at, face, level), weight);
+        accumulate(result, compare(fetch(at, face, level)), weight);
     }
     return result;
   }
@@ -169,7 +208,7 @@ private:
 
 } // namespace
 
-Texel sample(Machine& machine, Texture& texture, SampleRequest request) {
+Texel sample(Machine& machine, Texture& texture, const SampleRequest& request) {
   return Sampler(machine, texture, request).sample();
 }
 

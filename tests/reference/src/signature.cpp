@@ -66,28 +66,62 @@ Computed readComputed(const Compilation& compilation, const MDNode& node, unsign
   return {.value = numberAt(node, index), .variable = {}};
 }
 
+bool has(const MDNode& node, StringRef key) { return after(node, key) <= node.getNumOperands(); }
+
+/// What parameters and results have in common. Their nodes differ in where that starts.
+void readVariable(Compilation& compilation, const MDNode& node, unsigned start, uint32_t number,
+                  ValueType type) {
+  Parameter& parameter = compilation.program.signature.parameters[number];
+  ParameterPlan& plan = compilation.program.parameters[number];
+  if (textAt(node, start) == "air.function_constant") {
+    plan.enabled = readComputed(compilation, *nodeAt(node, start + 1), 0);
+    start += 2;
+  }
+  parameter.attribute = textAt(node, start).substr(4);
+  if (parameter.attribute == "imageblock_data")
+    throw Error("an imageblock");
+  const bool isColor = parameter.attribute == "render_target";
+  plan.index =
+      readComputed(compilation, node, isColor ? start + 1 : after(node, "air.location_index"));
+  if (isColor && numberAt(node, start + 2) != 0)
+    throw Error("dual-source blending");
+  if (isColor && !plan.index.variable)
+    parameter.attachment = plan.index.value;
+
+  parameter.element.name = textAt(node, after(node, "air.arg_name"));
+  if (parameter.element.name.empty())
+    parameter.element.name = parameter.attribute;
+  parameter.element.typeName = textAt(node, after(node, "air.arg_type_name"));
+  if (parameter.attribute == "vertex_output" || parameter.attribute == "fragment_input") {
+    const StringRef key = textAt(node, start + 1);
+    parameter.key = key.starts_with("air.") ? parameter.element.name : key;
+  }
+  if (isReal(type.scalar) && !has(node, "air.flat"))
+    parameter.interpolation =
+        has(node, "air.no_perspective") ? Interpolation::Linear : Interpolation::Perspective;
+  parameter.type = type;
+  plan.slot = {type, compilation.program.reserveFrame(uint64_t{8} * type.lanes)};
+}
+
 void readParameter(Compilation& compilation, const MDNode& node) {
   const uint32_t number = numberAt(node, 0);
   if (number >= compilation.kernel->arg_size())
     throw Error("a program-scope binding");
-  Parameter& parameter = compilation.program.signature.parameters[number];
-  ParameterPlan& plan = compilation.program.parameters[number];
-  const bool gated = textAt(node, 1) == "air.function_constant";
-  if (gated)
-    plan.enabled = readComputed(compilation, *nodeAt(node, 2), 0);
-  plan.index = readComputed(compilation, node, after(node, "air.location_index"));
-
   Type* type = compilation.kernel->getArg(number)->getType();
+  readVariable(compilation, node, 1, number, valueTypeOf(type));
+
+  Signature& signature = compilation.program.signature;
+  Parameter& parameter = signature.parameters[number];
   const auto space = static_cast<Space>(type->isPointerTy() ? type->getPointerAddressSpace() : 0);
-  parameter.attribute = textAt(node, gated ? 3 : 1).substr(4);
   if (parameter.attribute == "buffer" || parameter.attribute == "indirect_buffer")
     parameter.role = space == Space::Threadgroup ? Role::Threadgroup : Role::Buffer;
   else if (parameter.attribute == "texture")
     parameter.role = Role::Texture;
   else if (parameter.attribute == "sampler")
     parameter.role = Role::Sampler;
-  parameter.element.name = textAt(node, after(node, "air.arg_name"));
-  parameter.element.typeName = textAt(node, after(node, "air.arg_type_name"));
+  else if (signature.stage != Stage::Kernel && !type->isPointerTy() &&
+           is_contained({"vertex_input", "fragment_input", "render_target"}, parameter.attribute))
+    parameter.role = Role::Input;
   parameter.element.size = numberAt(node, after(node, "air.arg_type_size"));
   parameter.element.members = readMembers(nodeAt(node, after(node, "air.struct_type_info")));
   parameter.holdsSettings =
@@ -95,12 +129,25 @@ void readParameter(Compilation& compilation, const MDNode& node) {
   if (parameter.element.typeName.starts_with("array<") && parameter.role != Role::Buffer)
     throw Error("an array of textures or samplers");
 
-  plan.slot.type = valueTypeOf(type);
-  plan.slot.offset = compilation.program.reserveFrame(uint64_t{8} * plan.slot.type.lanes);
   if (parameter.role == Role::BuiltIn && !compilation.kernel->getArg(number)->use_empty())
-    compilation.program.signature.usesSimdGroups |=
-        StringRef(parameter.attribute).contains("simdgroup") ||
-        StringRef(parameter.attribute).contains("quad");
+    signature.usesSimdGroups |= StringRef(parameter.attribute).contains("simdgroup") ||
+                                StringRef(parameter.attribute).contains("quad");
+}
+
+void readResults(Compilation& compilation, const MDNode& list) {
+  Type* returned = compilation.kernel->getReturnType();
+  const ArrayRef<Type*> types = returned->isStructTy() ? returned->subtypes() : ArrayRef(returned);
+  if (list.getNumOperands() > types.size())
+    throw Error("nested results");
+  Program& program = compilation.program;
+  for (const auto [node, type] : zip(list.operands(), types)) {
+    program.signature.parameters.push_back({.role = Role::Output});
+    program.parameters.emplace_back();
+    readVariable(compilation, *cast<MDNode>(node), 0,
+                 static_cast<uint32_t>(program.parameters.size() - 1), valueTypeOf(type));
+    if (valueTypeOf(type).scalar == Scalar::None)
+      throw Error("a result that is an array or a struct");
+  }
 }
 
 void readConstants(Compilation& compilation) {
@@ -219,13 +266,16 @@ ValueType valueTypeOf(Type* type) {
   }
 }
 
-std::vector<std::pair<Function*, MDNode*>> kernelNodes(Module& module) {
-  std::vector<std::pair<Function*, MDNode*>> kernels;
-  if (NamedMDNode* list = module.getNamedMetadata("air.kernel"))
-    for (MDNode* node : list->operands())
-      if (auto* function = constantAt<Function>(*node, 0))
-        kernels.emplace_back(function, node);
-  return kernels;
+std::vector<EntryNode> entryNodes(Module& module) {
+  std::vector<EntryNode> entries;
+  for (const auto& [name, stage] : {std::pair{"air.kernel", Stage::Kernel},
+                                    {"air.vertex", Stage::Vertex},
+                                    {"air.fragment", Stage::Fragment}})
+    if (NamedMDNode* list = module.getNamedMetadata(name))
+      for (MDNode* node : list->operands())
+        if (auto* function = constantAt<Function>(*node, 0))
+          entries.push_back({function, node, stage});
+  return entries;
 }
 
 void readSignature(Compilation& compilation, const MDNode& kernelNode) {
@@ -234,10 +284,14 @@ void readSignature(Compilation& compilation, const MDNode& kernelNode) {
   program.parameters.resize(compilation.kernel->arg_size());
   for (const MDOperand& input : nodeAt(kernelNode, 2)->operands())
     readParameter(compilation, *cast<MDNode>(input));
-  for (unsigned index = 3; index < kernelNode.getNumOperands(); ++index)
-    if (const MDNode* node = nodeAt(kernelNode, index);
-        node && textAt(*node, 0) == "air.max_work_group_size")
+  readResults(compilation, *nodeAt(kernelNode, 1));
+  for (unsigned index = 3; index < kernelNode.getNumOperands(); ++index) {
+    const MDNode* node = nodeAt(kernelNode, index);
+    if (node != nullptr && textAt(*node, 0) == "air.max_work_group_size")
       program.signature.maxThreads = numberAt(*node, 1);
+    if (node != nullptr && textAt(*node, 0) == "air.patch")
+      throw Error("tessellation");
+  }
   readConstants(compilation);
   readCode(compilation);
 }

@@ -7,12 +7,6 @@
 namespace metal2vulkan::reference {
 namespace {
 
-template <typename Action> void forActiveLanes(const GroupCall& group, Action action) {
-  for (uint32_t lane = 0; lane < group.width(); ++lane)
-    if (group.isActive(lane))
-      action(lane);
-}
-
 /// Where a lane's result comes from.
 struct Source {
   uint64_t lane;
@@ -56,7 +50,7 @@ const std::map<std::string_view, Route> kRoutes = {
 
 GroupHandler shuffle(Route route) {
   return [=](Machine& machine, const GroupCall& group) {
-    forActiveLanes(group, [&](uint32_t lane) {
+    group.forActiveLanes([&](uint32_t lane) {
       const Call call = group[lane];
       const Source source = route(group, lane, call.size() > 1 ? call[1].bits() : 0);
       for (uint32_t element = 0; element < call.result().lanes(); ++element) {
@@ -118,7 +112,7 @@ struct Reduction {
   void operator()(Machine& machine, const GroupCall& group) const {
     for (uint32_t element = 0; element < type.lanes; ++element) {
       std::vector<uint64_t> values;
-      forActiveLanes(group, [&](uint32_t lane) {
+      group.forActiveLanes([&](uint32_t lane) {
         if (extent == Extent::Exclusive)
           group[lane].result().setBits(element, reduce(machine.rounding, values));
         values.insert(values.begin(), group[lane][0].bits(element));
@@ -127,7 +121,7 @@ struct Reduction {
       });
       if (extent == Extent::All) {
         const uint64_t total = reduce(machine.rounding, values);
-        forActiveLanes(group, [&](uint32_t lane) { group[lane].result().setBits(element, total); });
+        group.forActiveLanes([&](uint32_t lane) { group[lane].result().setBits(element, total); });
       }
     }
   }
@@ -154,7 +148,7 @@ GroupHandler reduction(std::string_view stem, ValueType type, bool isSigned) {
 
 uint64_t ballot(const GroupCall& group) {
   uint64_t mask = 0;
-  forActiveLanes(group, [&](uint32_t lane) { mask |= (group[lane][0].bits() & 1) << lane; });
+  group.forActiveLanes([&](uint32_t lane) { mask |= (group[lane][0].bits() & 1) << lane; });
   return mask;
 }
 
@@ -169,7 +163,6 @@ const std::map<std::string_view, Vote> kVotes = {
     VOTE("ballot", ballot(group)),
     VOTE("active_threads_mask", group.activeLanes()),
     VOTE("is_first", (group.activeLanes() & lowBits(lane)) == 0),
-    VOTE("is_helper_thread", 0),
     VOTE("vote_all", (~group[lane][0].bits() & lowBits(group.width())) == 0),
     VOTE("vote_any", (group[lane][0].bits() & lowBits(group.width())) != 0),
 };
@@ -181,8 +174,8 @@ GroupHandler bindStem(std::string_view stem, const Callee& callee, bool isSigned
     return shuffle(route->second);
   if (const auto vote = kVotes.find(stem); vote != kVotes.end())
     return [vote = vote->second](Machine&, const GroupCall& group) {
-      forActiveLanes(group,
-                     [&](uint32_t lane) { group[lane].result().setBits(0, vote(group, lane)); });
+      group.forActiveLanes(
+          [&](uint32_t lane) { group[lane].result().setBits(0, vote(group, lane)); });
     };
   return reduction(stem, callee.result.type, isSigned);
 }
@@ -190,6 +183,11 @@ GroupHandler bindStem(std::string_view stem, const Callee& callee, bool isSigned
 } // namespace
 
 GroupHandler bindSimd(const Callee& callee, const Name& name) {
+  if (name[1].ends_with("_is_helper_thread"))
+    return [](Machine& machine, const GroupCall& group) {
+      group.forActiveLanes(
+          [&](uint32_t lane) { group[lane].result().setBits(0, machine.isHelper(lane) ? 1 : 0); });
+    };
   const bool isQuad = name[1].starts_with("quad_");
   if (!isQuad && !name[1].starts_with("simd_"))
     return {};

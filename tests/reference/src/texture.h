@@ -12,12 +12,16 @@ struct TextureKind {
   bool isCube = false;
   bool isDepth = false;
   bool isBuffer = false;
+  bool gathers = false;
+  bool compares = false;
+  bool hasGradients = false;
   /// `Float` or `Int32`.
   Scalar storage = Scalar::Float;
   bool isSigned = false;
 };
 
 using Texel = std::array<double, 4>;
+using Point = std::array<double, 3>;
 using Coordinates = std::array<int64_t, 3>;
 
 class Texture {
@@ -41,14 +45,20 @@ private:
 struct SampleRequest {
   /// A pointer to the state, or the state itself.
   uint64_t sampler = 0;
-  std::array<double, 3> coordinates{};
+  Point coordinates{};
   Coordinates offset{};
   uint64_t layer = 0;
+  /// With gradients, a bias.
   double level = 0;
+  double leastLevel = -INFINITY;
+  /// Of the coordinates, along x and y.
+  std::optional<std::array<Point, 2>> gradients;
+  /// The depth to compare each texel with.
+  std::optional<double> compared;
   /// The lane to gather from the four texels around the point.
   std::optional<uint32_t> gathered;
 };
 
-Texel sample(Machine& machine, Texture& texture, SampleRequest request);
+Texel sample(Machine& machine, Texture& texture, const SampleRequest& request);
 
 } // namespace metal2vulkan::reference

@@ -1,3 +1,4 @@
+#include "derivatives.h"
 #include "texture.h"
 
 namespace metal2vulkan::reference {
@@ -25,6 +26,28 @@ public:
       at.at(axis) = isSigned ? value.integer(axis) : static_cast<int64_t>(value.bits(axis));
     return at;
   }
+
+  Point point() {
+    const Value value = next();
+    Point at{};
+    for (uint32_t axis = 0; axis < value.lanes(); ++axis)
+      at.at(axis) = value.real(axis);
+    return at;
+  }
+
+  /// Only the low four bits count.
+  Coordinates offset(const TextureKind& kind) {
+    if (kind.isCube)
+      return {};
+    const bool isUsed = next().bits() != 0;
+    Coordinates offset = coordinates(true);
+    for (int64_t& axis : offset)
+      axis = isUsed ? signExtend(axis, 4) : 0;
+    return offset;
+  }
+
+  /// Older versions of AIR have none.
+  double leastLevel() { return nextIs(Scalar::Float) ? next().real() : -INFINITY; }
 
   uint64_t layer(const TextureKind& kind) {
     const uint64_t face = kind.isCube ? next().bits() : 0;
@@ -68,31 +91,59 @@ void write(Machine& /*machine*/, Texture& texture, const Call& call) {
   texture.write(at, layer, texture.kind.isBuffer ? 0 : operands.next().bits(), texel);
 }
 
-template <bool Gathers> void sampleOrGather(Machine& machine, Texture& texture, const Call& call) {
-  Operands operands(call);
+struct SampleCall {
   SampleRequest request;
+  /// In a fragment function its level comes from the quad. Elsewhere a bias moves level 0.
+  bool isImplicit = false;
+};
+
+SampleCall readSampleCall(const TextureKind& kind, const Call& call) {
+  Operands operands(call);
+  SampleCall read;
+  SampleRequest& request = read.request;
   request.sampler = operands.next().bits();
-  if (texture.kind.isDepth)
+  if (kind.isDepth)
     operands.next();
-  const Value point = operands.next();
-  for (uint32_t axis = 0; axis < point.lanes(); ++axis)
-    request.coordinates.at(axis) = point.real(axis);
-  if (texture.kind.isArray)
+  request.coordinates = operands.point();
+  if (kind.isArray)
     request.layer = operands.next().bits();
-  if (!texture.kind.isCube) {
-    const bool hasOffset = operands.next().bits() != 0;
-    const Coordinates offset = operands.coordinates(true);
-    for (size_t axis = 0; hasOffset && axis < 3; ++axis)
-      request.offset.at(axis) = signExtend(offset.at(axis), 4);
+  if (kind.compares)
+    request.compared = operands.next().real();
+  if (kind.hasGradients) {
+    request.gradients = {operands.point(), operands.point()};
+    request.leastLevel = operands.leastLevel();
   }
-  if (Gathers) {
-    request.gathered = texture.kind.isDepth ? 0 : operands.next().bits() & 3;
-  } else {
-    // Outside fragment functions a bias moves level 0, so it is a level too.
-    operands.next();
+  request.offset = operands.offset(kind);
+  if (kind.gathers) {
+    request.gathered = kind.isDepth ? 0 : operands.next().bits() & 3;
+  } else if (!kind.hasGradients) {
+    read.isImplicit = operands.next().bits() == 0;
     request.level = operands.next().real();
+    request.leastLevel = operands.leastLevel();
   }
-  setResult(machine, call.result(), sample(machine, texture, request));
+  return read;
+}
+
+void sampleOrGather(Machine& machine, Texture& texture, const Call& call) {
+  setResult(machine, call.result(),
+            sample(machine, texture, readSampleCall(texture.kind, call).request));
+}
+
+void addQuadGradients(const Machine& machine, const TextureKind& kind, const GroupCall& quad,
+                      uint32_t lane, SampleRequest& request) {
+  std::array<Point, 2> gradients{};
+  for (uint32_t axis = 0; axis < 2; ++axis) {
+    const std::optional<LanePair> lanes = derivativeLanes(machine, quad, lane, axis);
+    if (!lanes) {
+      // Any level may be taken, which matters only if the levels or the filters differ.
+      request.level = machine.garbage() == 0 ? 0 : 99;
+      return;
+    }
+    const Point from = readSampleCall(kind, quad[lanes->from]).request.coordinates;
+    const Point to = readSampleCall(kind, quad[lanes->to]).request.coordinates;
+    gradients.at(axis) = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+  }
+  request.gradients = gradients;
 }
 
 template <int Axis> void extent(Machine& /*machine*/, Texture& texture, const Call& call) {
@@ -112,14 +163,43 @@ void levelCount(Machine& /*machine*/, Texture& texture, const Call& call) {
 const std::map<std::string_view, void (*)(Machine&, Texture&, const Call&)> kOperations = {
     {"read", read},
     {"write", write},
-    {"sample", sampleOrGather<false>},
-    {"gather", sampleOrGather<true>},
+    {"sample", sampleOrGather},
+    {"sample_compare", sampleOrGather},
+    {"gather", sampleOrGather},
+    {"gather_compare", sampleOrGather},
     {"get_width", extent<0>},
     {"get_height", extent<1>},
     {"get_depth", extent<2>},
     {"get_array_size", arraySize},
     {"get_num_mip_levels", levelCount},
 };
+
+/// Such as `sample` and the kind of `_texture_2d_array`; none for a name of another family.
+std::optional<std::pair<std::string_view, TextureKind>> readName(const Name& name) {
+  const std::string_view stem = name[1];
+  const bool isDepth = stem.find("_texture_") == std::string_view::npos;
+  const size_t split = stem.rfind(isDepth ? "_depth_" : "_texture_");
+  if (split == std::string_view::npos)
+    return std::nullopt;
+  const auto mentions = [stem](std::string_view word) {
+    return stem.find(word) != std::string_view::npos;
+  };
+  if (mentions("_ms"))
+    return std::nullopt;
+  return std::pair(
+      stem.substr(0, split),
+      TextureKind{.dimensions =
+                      mentions("3d") ? 3U : (mentions("1d") || mentions("buffer") ? 1U : 2U),
+                  .isArray = stem.ends_with("_array") || mentions("_array_grad"),
+                  .isCube = mentions("cube"),
+                  .isDepth = isDepth,
+                  .isBuffer = mentions("buffer"),
+                  .gathers = mentions("gather"),
+                  .compares = mentions("compare"),
+                  .hasGradients = mentions("_grad"),
+                  .storage = name.has("s") || name.has("u") ? Scalar::Int32 : Scalar::Float,
+                  .isSigned = name.has("s")});
+}
 
 } // namespace
 
@@ -170,33 +250,33 @@ void Texture::write(const Coordinates& at, uint64_t layer, uint64_t level, const
 }
 
 Handler bindTexture(const Callee& /*callee*/, const Name& name) {
-  const std::string_view stem = name[1];
-  if (stem == "get_read_sampler")
+  if (name[1] == "get_read_sampler")
     return [](Machine&, const Call& call) { call.result().setBits(0, 0); };
-  const bool isDepth = stem.find("_texture_") == std::string_view::npos;
-  const size_t split = stem.rfind(isDepth ? "_depth_" : "_texture_");
-  if (split == std::string_view::npos)
-    return {};
-  if (stem.starts_with("is_null"))
+  const auto named = readName(name);
+  if (named && named->first == "is_null")
     return
         [](Machine&, const Call& call) { call.result().setBits(0, call[0].bits() == 0 ? 1 : 0); };
-  const auto mentions = [shape = stem.substr(split)](std::string_view word) {
-    return shape.find(word) != std::string_view::npos;
-  };
-  const auto operation = kOperations.find(stem.substr(0, split));
-  if (operation == kOperations.end() || mentions("_ms") || mentions("_grad"))
+  if (!named || !kOperations.contains(named->first))
     return {};
-  const TextureKind kind{.dimensions =
-                             mentions("3d") ? 3U : (mentions("1d") || mentions("buffer") ? 1U : 2U),
-                         .isArray = mentions("array"),
-                         .isCube = mentions("cube"),
-                         .isDepth = isDepth,
-                         .isBuffer = mentions("buffer"),
-                         .storage = name.has("s") || name.has("u") ? Scalar::Int32 : Scalar::Float,
-                         .isSigned = name.has("s")};
-  return [kind, operation = operation->second](Machine& machine, const Call& call) {
+  return [kind = named->second, operation = kOperations.at(named->first)](Machine& machine,
+                                                                          const Call& call) {
     Texture texture(machine, kind, call[0].bits());
     operation(machine, texture, call);
+  };
+}
+
+GroupHandler bindSampleInQuad(const Callee& /*callee*/, const Name& name) {
+  const auto named = readName(name);
+  if (!named || !named->first.starts_with("sample"))
+    return {};
+  return [kind = named->second](Machine& machine, const GroupCall& quad) {
+    quad.forActiveLanes([&](uint32_t lane) {
+      auto [request, isImplicit] = readSampleCall(kind, quad[lane]);
+      if (isImplicit)
+        addQuadGradients(machine, kind, quad, lane, request);
+      Texture texture(machine, kind, quad[lane][0].bits());
+      setResult(machine, quad[lane].result(), sample(machine, texture, request));
+    });
   };
 }
 

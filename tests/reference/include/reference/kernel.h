@@ -39,9 +39,16 @@ struct TextureShape {
 /// Lanes as bit patterns, by the constant's index. One that is left out is undefined.
 using ConstantValues = std::map<uint32_t, std::vector<uint64_t>>;
 
+/// The `threadgroupSize` of a vertex or a fragment function.
+constexpr Size3 threadsTogether(Stage stage) {
+  return stage == Stage::Fragment ? Size3{2, 2, 1} : Size3{1, 1, 1};
+}
+
 struct Dispatch {
   Size3 threadgroupSize{1, 1, 1};
-  /// In threads. Threadgroups at its edges are smaller, as with `dispatchThreads`.
+  /// In threads. Threadgroups at its edges are smaller, as with `dispatchThreads`. For a vertex
+  /// function it counts vertices and instances, and for a fragment function the pixels of a
+  /// `Scene`.
   Size3 grid{1, 1, 1};
   uint32_t simdWidth = 32;
   ConstantValues constants;

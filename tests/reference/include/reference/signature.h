@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reference/container.h"
 #include "reference/numbers.h"
 
 #include <optional>
@@ -27,7 +28,20 @@ struct Member {
   std::vector<Member> members;
 };
 
-enum class Role : uint8_t { Buffer, Threadgroup, Texture, Sampler, BuiltIn };
+enum class Role : uint8_t {
+  Buffer,
+  Threadgroup,
+  Texture,
+  Sampler,
+  BuiltIn,
+  /// An attribute, a varying or a colour that is fetched. Its argument is a buffer with four 32-bit
+  /// lanes for each vertex, or for each pixel.
+  Input,
+  /// A result, listed after the parameters. It goes to a buffer of the same form.
+  Output,
+};
+
+enum class Interpolation : uint8_t { Flat, Linear, Perspective };
 
 struct Parameter {
   Role role = Role::BuiltIn;
@@ -36,6 +50,16 @@ struct Parameter {
   Member element;
   /// In the `constant` address space, or a reference to one object.
   bool holdsSettings = false;
+  ValueType type;
+  /// The string by which Metal matches a varying.
+  std::string key;
+  Interpolation interpolation = Interpolation::Flat;
+  /// The n of `[[color(n)]]`, unless constants decide it.
+  std::optional<uint32_t> attachment;
+
+  [[nodiscard]] bool isSigned() const {
+    return !element.typeName.starts_with('u') && !element.typeName.starts_with("bool");
+  }
 };
 
 struct FunctionConstant {
@@ -55,6 +79,7 @@ struct PointerTest {
 };
 
 struct Signature {
+  Stage stage = Stage::Kernel;
   std::vector<Parameter> parameters;
   std::vector<FunctionConstant> constants;
   std::vector<PointerTest> pointerTests;

@@ -1,0 +1,202 @@
+#include "draws.h"
+
+#include "reference/scene.h"
+#include "stage_modules.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <nlohmann/json.hpp>
+
+namespace metal2vulkan::differential {
+namespace {
+
+using Json = nlohmann::json;
+using reference::Bytes;
+using Variable = Arguments::Variable;
+
+/// Four lanes.
+constexpr uint32_t kElement = 16;
+/// Above every slot of Metal's.
+constexpr uint32_t kFirstCapture = 500;
+/// A depth that stays only where nothing is drawn.
+constexpr float kUntouchedDepth = 0.31830987F;
+constexpr uint32_t kStencilAttachment = 7;
+
+/// Interleaves attributes in one vertex buffer.
+class Vertices {
+public:
+  explicit Vertices(uint32_t count) : vertices_(count) {}
+
+  /// Without elements it is zero.
+  void add(uint32_t location, const std::string& type, const Bytes* elements) {
+    const std::string lane = laneOf(type);
+    attributes_[location] = {lane + "4", static_cast<uint32_t>(vertices_[0].size())};
+    for (size_t index = 0; index < vertices_.size(); ++index) {
+      Bytes& vertex = vertices_[index];
+      vertex.resize(vertex.size() + kElement);
+      if (elements != nullptr)
+        std::copy_n(&(*elements)[kElement * index], kElement, vertex.end() - kElement);
+    }
+  }
+
+  void bindTo(harness::Draw& draw, harness::Resources& resources) const {
+    // Metal's own slots end at 30.
+    constexpr uint32_t slot = 31;
+    draw.count = static_cast<uint32_t>(vertices_.size());
+    if (attributes_.empty())
+      return;
+    draw.attributes = attributes_;
+    for (auto& [location, attribute] : draw.attributes)
+      attribute.bufferIndex = slot;
+    draw.layouts[slot].stride = static_cast<uint32_t>(vertices_[0].size());
+    draw.vertex.buffers[slot] = {resources.buffers.size(), 0};
+    Bytes& data = resources.buffers.emplace_back().data;
+    for (const Bytes& vertex : vertices_)
+      data.insert(data.end(), vertex.begin(), vertex.end());
+  }
+
+private:
+  std::vector<Bytes> vertices_;
+  std::map<uint32_t, harness::VertexAttribute> attributes_;
+};
+
+bool hasLocation(const Json& variable) { return variable.value("location", Json()).is_number(); }
+
+template <typename Test>
+const Bytes* elementsOf(const reference::Dispatch& given, const Arguments& arguments, Test test) {
+  const auto found = std::ranges::find_if(arguments.inputs, test);
+  return found == arguments.inputs.end() ? nullptr : &given.buffers[found->buffer];
+}
+
+harness::Attachment addAttachment(harness::Resources& resources, const std::string& format,
+                                  const reference::Size3& size, Bytes data) {
+  resources.textures.push_back({.format = format, .size = size, .data = std::move(data)});
+  return {.texture = resources.textures.size() - 1};
+}
+
+void addDepth(harness::Draw& draw, harness::Resources& resources, const reference::Size3& size) {
+  draw.depth = addAttachment(resources, "depth32Float", size, {});
+  draw.depth->clear = {kUntouchedDepth};
+}
+
+/// The decoration of a vertex function's result in the module.
+std::string decorationOf(const reference::Parameter& output, const Json& reflection) {
+  static const std::map<std::string, std::string> builtIns = {
+      {"position", "Position"},
+      {"point_size", "PointSize"},
+      {"render_target_array_index", "Layer"},
+      {"viewport_array_index", "ViewportIndex"}};
+  if (builtIns.contains(output.attribute))
+    return "BuiltIn " + builtIns.at(output.attribute);
+  for (const Json& variable : reflection.at("outputs"))
+    if (hasLocation(variable) && variable.value("key", Json()) == output.key)
+      return "Location " + variable.at("location").dump();
+  throw std::runtime_error("the reflection lacks the output " + output.element.name);
+}
+
+Bytes clipPositions(const reference::Size3& picture) {
+  const reference::Scene scene(picture);
+  Bytes bytes(size_t{3} * scene.triangles() * kElement);
+  for (uint32_t vertex = 0; vertex < 3 * scene.triangles(); ++vertex) {
+    const auto [x, y, z, w] = scene.corner(vertex);
+    const float lanes[] = {static_cast<float>(((2 * x / picture[0]) - 1) * w),
+                           static_cast<float>(((2 * y / picture[1]) - 1) * w),
+                           static_cast<float>(z * w), static_cast<float>(w)};
+    std::memcpy(&bytes[size_t{vertex} * kElement], lanes, kElement);
+  }
+  return bytes;
+}
+
+void addScene(harness::Draw& draw, const reference::Dispatch& given, Arguments& arguments) {
+  const Bytes positions = clipPositions(given.grid);
+  Vertices vertices(static_cast<uint32_t>(positions.size() / kElement));
+  vertices.add(0, "float4", &positions);
+  std::vector<Varying> varyings;
+  const Json reflection = Json::parse(arguments.function.reflection);
+  for (const Json& input : reflection.at("inputs")) {
+    if (!hasLocation(input) || !input.value("key", Json()).is_string())
+      continue;
+    varyings.push_back({input.at("location"), input.at("type")});
+    vertices.add(static_cast<uint32_t>(varyings.size()), input.at("type"),
+                 elementsOf(given, arguments, [&](const Variable& variable) {
+                   return input.at("key") == variable.parameter.key;
+                 }));
+  }
+  draw.vertex = passThrough(varyings);
+  vertices.bindTo(draw, arguments.resources);
+}
+
+std::optional<uint32_t> attachmentOf(const Variable& variable) {
+  if (variable.parameter.attribute == "stencil")
+    return kStencilAttachment;
+  return variable.parameter.attribute == "render_target" ? std::optional(variable.slot)
+                                                         : std::nullopt;
+}
+
+} // namespace
+
+std::vector<Bytes> drawVertices(harness::Gpu& gpu, const reference::Dispatch& given,
+                                Arguments& arguments) {
+  const Json reflection = Json::parse(arguments.function.reflection);
+  harness::Draw draw{.vertex = arguments.function, .instances = given.grid[1]};
+  Vertices vertices(given.grid[0]);
+  for (const Json& input : reflection.at("inputs"))
+    if (hasLocation(input))
+      vertices.add(input.at("location"), input.at("type"),
+                   elementsOf(given, arguments, [&](const Variable& variable) {
+                     return input.at("location") == variable.slot;
+                   }));
+  vertices.bindTo(draw, arguments.resources);
+  std::map<uint32_t, std::string> captures;
+  for (const Variable& output : arguments.outputs) {
+    captures[kFirstCapture + output.buffer] = decorationOf(output.parameter, reflection);
+    draw.vertex.buffers[kFirstCapture + output.buffer] = {output.buffer, 0};
+  }
+  captureOutputs(draw.vertex, captures, given.grid[0]);
+  addDepth(draw, arguments.resources, {4, 4, 1});
+  gpu.run(draw, arguments.resources);
+
+  std::vector<Bytes> buffers = arguments.results();
+  for (const Variable& output : arguments.outputs)
+    if (output.parameter.attribute == "position" && reflection.at("flipY") == true)
+      for (size_t signOfY = 7; signOfY < buffers[output.buffer].size(); signOfY += kElement)
+        buffers[output.buffer][signOfY] ^= 0x80;
+  return buffers;
+}
+
+std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& given,
+                                 Arguments& arguments) {
+  harness::Resources& resources = arguments.resources;
+  harness::Draw draw{.fragment = arguments.function};
+  addScene(draw, given, arguments);
+  addDepth(draw, resources, given.grid);
+  for (const auto* variables : {&arguments.inputs, &arguments.outputs})
+    for (const Variable& variable : *variables) {
+      if (variable.parameter.attribute == "stencil")
+        writeStencilAsColor(*draw.fragment, kStencilAttachment);
+      if (const auto index = attachmentOf(variable); index && !draw.colors.contains(*index))
+        draw.colors[*index] =
+            addAttachment(resources, formatFor(variable.parameter.element.typeName), given.grid,
+                          given.buffers[variable.buffer]);
+    }
+  gpu.run(draw, resources);
+
+  std::vector<Bytes> buffers = arguments.results();
+  const Bytes& depths = resources.textures[draw.depth.value_or(harness::Attachment()).texture].data;
+  for (const Variable& output : arguments.outputs) {
+    Bytes& elements = buffers[output.buffer];
+    for (size_t pixel = 0; pixel < elements.size() / kElement; ++pixel) {
+      // The lanes that a function leaves out of a colour are undefined.
+      if (const auto index = attachmentOf(output))
+        std::copy_n(&resources.textures[draw.colors[*index].texture].data[kElement * pixel],
+                    4 * output.parameter.type.lanes, &elements[kElement * pixel]);
+      else if (output.parameter.attribute == "depth" &&
+               std::memcmp(&depths[4 * pixel], &kUntouchedDepth, 4) != 0)
+        std::copy_n(&depths[4 * pixel], 4, &elements[kElement * pixel]);
+    }
+  }
+  return buffers;
+}
+
+} // namespace metal2vulkan::differential
