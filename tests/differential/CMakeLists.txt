@@ -29,8 +29,10 @@ set(across_lanes "^cases/(simd|matrices) ")
 set(host_state "^cases/(dispatch|layouts|atomics) ")
 add_cases(default ${everything})
 add_cases(exact_grid "^cases/(dispatch|simd) " --options [[{"exactGrid": true}]])
-add_cases(bare_profile "^cases/(?!dispatch device_address)"
-          --profile ${CMAKE_CURRENT_SOURCE_DIR}/profiles/bare.json)
+foreach(profile bare narrow_arithmetic no_half)
+  add_cases(${profile}_profile "^cases/(?!dispatch device_address)" --stage kernel
+            --profile ${CMAKE_CURRENT_SOURCE_DIR}/profiles/${profile}.json)
+endforeach()
 add_cases(folded_constants "^cases/dispatch function_constants" --fold-constants)
 add_cases(unaligned_buffers ${host_state} --options [[{"unalignedBuffers": [0, 1, 2, 3]}]])
 add_cases(uniform_buffers ${host_state} --options [[{"uniformBuffers": true}]])

@@ -17,7 +17,8 @@ target_compile_options(reference PRIVATE -O2)
 precompile_headers(reference <algorithm> <array> <bit> <cmath> <functional> <map> <memory>
                    <optional> <stdexcept> <string> <vector>)
 
-add_executable(reference-tests tests/functions_test.cpp tests/memory_test.cpp tests/threads_test.cpp)
+add_executable(reference-tests tests/functions_test.cpp tests/memory_test.cpp tests/stages_test.cpp
+                               tests/threads_test.cpp)
 target_link_libraries(reference-tests PRIVATE reference GTest::gmock_main)
 precompile_headers(reference-tests <gmock/gmock.h>)
 gtest_discover_tests(reference-tests)

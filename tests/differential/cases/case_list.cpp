@@ -46,7 +46,7 @@ void CaseList::add(KernelText kernel, const std::string& hints) {
   entries.push_back({"cases",
                      group_,
                      module,
-                     {kernel.name, *module},
+                     {kernel.name, *module, kernel.stage},
                      std::make_shared<const std::string>(hints)});
 }
 
@@ -101,8 +101,9 @@ void CaseList::addCall(const std::string& function, const std::vector<Type>& ope
 
 std::vector<Entry> ownCases() {
   CaseList cases;
-  for (const auto add : {addMathCases, addIntegerCases, addConversionCases, addLayoutCases,
-                         addAtomicCases, addSimdCases, addMatrixCases, addDispatchCases})
+  for (const auto add :
+       {addMathCases, addIntegerCases, addConversionCases, addLayoutCases, addAtomicCases,
+        addSimdCases, addMatrixCases, addDispatchCases, addStageCases, addSamplingCases})
     add(cases);
   return cases.entries;
 }

@@ -60,5 +60,7 @@ void addAtomicCases(CaseList& cases);
 void addSimdCases(CaseList& cases);
 void addMatrixCases(CaseList& cases);
 void addDispatchCases(CaseList& cases);
+void addStageCases(CaseList& cases);
+void addSamplingCases(CaseList& cases);
 
 } // namespace metal2vulkan::differential

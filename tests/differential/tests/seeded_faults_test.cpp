@@ -81,5 +81,22 @@ TEST(SeededFault, SwappedSimdLane) {
                              "%swapped = xor i16 %anyLane, 1\n  %each = urem i16 %swapped,"));
 }
 
+TEST(SeededFault, WrongDerivative) {
+  expectCaught("dfdx_v2f32", changingInput("call <2 x float> @air.dfdx.v2f32(<2 x float> %given)",
+                                           "fneg <2 x float> %given"));
+}
+
+TEST(SeededFault, LostPerspective) {
+  expectCaught("perspective_v3f32", changingInput("air.perspective", "air.no_perspective"));
+}
+
+TEST(SeededFault, DroppedBias) {
+  expectCaught("bias_texture_2d", changingInput("i1 false, float %amount", "i1 false, float 0.0"));
+}
+
+TEST(SeededFault, WrongVertexOutput) {
+  expectCaught("vertex_built_ins", changingInput("sub i16 0,", "sub i16 1,"));
+}
+
 } // namespace
 } // namespace metal2vulkan::differential

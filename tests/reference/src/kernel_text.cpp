@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <set>
 #include <sstream>
+#include <utility>
 
 namespace metal2vulkan::reference {
 namespace {
@@ -14,20 +15,20 @@ target triple = "air64-apple-macosx15.0.0"
 
 ${GLOBALS}
 
-define void @${NAME}(${PARAMETERS}) {
+define ${RETURNED} @${NAME}(${PARAMETERS}) {
 entry:
 ${BODY}
-  ret void
+${RETURN}
 }
 
 ${DECLARATIONS}
-!air.kernel = !{!0}
+!air.${STAGE} = !{!0}
 !air.version = !{!3}
 !air.language_version = !{!4}
 !air.compile_options = !{!5}
 
 !0 = !{ptr @${NAME}, !1, !2}
-!1 = !{}
+!1 = !{${OUTPUTS}}
 !2 = !{${INPUTS}}
 !3 = !{i32 2, i32 7, i32 0}
 !4 = !{!"Metal", i32 3, i32 2, i32 0}
@@ -63,8 +64,34 @@ Parameter describeBuffer(const std::string& space, const std::string& type, uint
   return {"ptr addrspace(" + std::to_string(number) + ")", node.str()};
 }
 
+std::string llvmTypeOf(const std::string& type) {
+  std::string lane = type.starts_with("bool") ? "i1" : "i" + std::to_string(8 * laneSizeOf(type));
+  if (type.starts_with("float") || type.starts_with("half"))
+    lane = type.substr(0, type.find_first_of("234"));
+  return lanesOf(type) == 1 ? lane : "<" + std::to_string(lanesOf(type)) + " x " + lane + ">";
+}
+
+std::string describeAttributes(const std::string& attributes, const std::string& name,
+                               std::map<std::string, uint32_t>& counts) {
+  std::istringstream words(attributes);
+  std::string role;
+  words >> role;
+  std::string node = "!\"air." + role + "\"";
+  const std::string index = std::to_string(counts[role]++);
+  if (role == "vertex_input")
+    node += R"(, !"air.location_index", i32 )" + index + ", i32 1";
+  else if (role == "render_target")
+    node += ", i32 " + index + ", i32 0";
+  else if (role == "vertex_output" || role == "fragment_input")
+    node += ", !\"user(" + name + ")\"";
+  for (std::string word; words >> word;)
+    node += ", !\"air." + word + "\"";
+  return node;
+}
+
 /// `declared` is the parameter without its name; it is cut down to its type.
-Parameter describe(std::string& declared, std::map<std::string, uint32_t>& counts) {
+Parameter describe(std::string& declared, const std::string& name,
+                   std::map<std::string, uint32_t>& counts) {
   const std::string first = declared.substr(0, declared.find(' '));
   const auto slot = [&](const std::string& kind) {
     return "!\"air." + kind + R"(", !"air.location_index", i32 )" + std::to_string(counts[kind]++) +
@@ -72,7 +99,7 @@ Parameter describe(std::string& declared, std::map<std::string, uint32_t>& count
   };
   if (first == "sampler")
     return {"ptr addrspace(2)", slot("sampler")};
-  if (first.starts_with("texture")) {
+  if (first.starts_with("texture") || first.starts_with("depth")) {
     const size_t access = declared.rfind(' ') + 1;
     return {"ptr addrspace(1)", slot("texture") + ", !\"air." +
                                     declared.substr(access, declared.size() - access - 1) + "\""};
@@ -83,10 +110,50 @@ Parameter describe(std::string& declared, std::map<std::string, uint32_t>& count
     return describeBuffer(first, second, counts[first == "threadgroup" ? first : "buffer"]++);
   }
   declared = first;
-  const std::string lane = "i" + std::to_string(8 * laneSizeOf(first));
-  return {lanesOf(first) == 1 ? lane : "<" + std::to_string(lanesOf(first)) + " x " + lane + ">",
-          "!\"air." + second + "\""};
+  return {llvmTypeOf(first), describeAttributes(second, name, counts)};
 }
+
+/// The parameters of a function, or its results.
+struct Variables {
+  Variables(const std::vector<std::string>& declarations, size_t firstNode, bool areNumbered) {
+    std::map<std::string, uint32_t> counts;
+    for (const std::string& text : declarations) {
+      const std::string name = text.substr(text.rfind(' ') + 1);
+      std::string type = text.substr(0, text.rfind(' '));
+      const Parameter parameter = describe(type, name, counts);
+      const std::string separator = values.empty() ? "" : ", ";
+      const std::string node = "!" + std::to_string(firstNode + values.size());
+      nodes += node + " = !{" + (areNumbered ? "i32 " + std::to_string(values.size()) + ", " : "") +
+               parameter.metadata + R"(, !"air.arg_type_name", !")" + type +
+               R"(", !"air.arg_name", !")" + name + "\"}\n";
+      values.push_back(parameter.llvmType + " %" + name);
+      list += separator + values.back();
+      types += separator + parameter.llvmType;
+      nodeList += separator + node;
+    }
+  }
+
+  [[nodiscard]] std::string returnedType() const {
+    return values.empty() ? "void" : "<{ " + types + " }>";
+  }
+
+  [[nodiscard]] std::string returning() const {
+    std::string code;
+    std::string value = "undef";
+    for (size_t index = 0; index < values.size(); ++index) {
+      const std::string before = std::exchange(value, "%returned." + std::to_string(index));
+      code += "  " + value + " = insertvalue " + returnedType() + " " + before + ", " +
+              values[index] + ", " + std::to_string(index) + "\n";
+    }
+    return code + "  ret " + returnedType() + (values.empty() ? "" : " " + value);
+  }
+
+  std::vector<std::string> values;
+  std::string list;
+  std::string types;
+  std::string nodeList;
+  std::string nodes;
+};
 
 std::string typeOfOperand(const std::string& operand) {
   if (operand.starts_with('<'))
@@ -143,31 +210,22 @@ std::string substitute(std::string text, const std::map<std::string, std::string
 }
 
 std::string toModule(const KernelText& kernel) {
-  std::ostringstream parameters;
-  std::ostringstream inputs;
-  std::ostringstream nodes;
-  std::map<std::string, uint32_t> counts;
-  for (size_t number = 0; number < kernel.parameters.size(); ++number) {
-    const std::string& text = kernel.parameters[number];
-    const std::string name = text.substr(text.rfind(' ') + 1);
-    std::string type = text.substr(0, text.rfind(' '));
-    const Parameter parameter = describe(type, counts);
-    const char* separator = number == 0 ? "" : ", ";
-    parameters << separator << parameter.llvmType << " %" << name;
-    inputs << separator << '!' << 10 + number;
-    nodes << '!' << 10 + number << " = !{i32 " << number << ", " << parameter.metadata
-          << R"(, !"air.arg_type_name", !")" << type << R"(", !"air.arg_name", !")" << name
-          << "\"}\n";
-  }
+  const Variables parameters(kernel.parameters, 10, true);
+  const Variables results(kernel.results, 70, false);
+  constexpr const char* stages[] = {"vertex", "fragment", "kernel"};
   return substitute(
       kModule, {{"NAME", kernel.name},
                 {"GLOBALS", kernel.globals},
-                {"PARAMETERS", parameters.str()},
+                {"PARAMETERS", parameters.list},
+                {"STAGE", stages[static_cast<int>(kernel.stage)]},
+                {"RETURNED", results.returnedType()},
+                {"RETURN", results.returning()},
+                {"OUTPUTS", results.nodeList},
                 {"BODY", kernel.body},
                 {"DECLARATIONS", declarationsFor(kernel.globals + '\n' + kernel.body)},
-                {"INPUTS", inputs.str()},
+                {"INPUTS", parameters.nodeList},
                 {"MATH", kernel.body.find(" fast ") == std::string::npos ? "disable" : "enable"},
-                {"NODES", nodes.str()}});
+                {"NODES", parameters.nodes + results.nodes}});
 }
 
 } // namespace metal2vulkan::reference
