@@ -185,6 +185,8 @@ export interface Threadgroup {
   maxThreads: number | null;
   /** Bytes of threadgroup memory, the translator's scratch included, apart from lengths left to specialization. */
   memory: number;
+  /** Further scratch, when the size is left to specialization: bytes for each thread, with their number rounded up to a multiple of 32. */
+  memoryPerThread: number;
   arguments: ThreadgroupArgument[];
 }
 
@@ -207,6 +209,8 @@ export interface Requirements {
   extensions: string[];
   /** The least value of each Vulkan limit that the module needs above the guaranteed one. */
   limits: Record<string, number>;
+  /** Flags that the device's `supportedOperations` must have for this stage, such as `VK_SUBGROUP_FEATURE_SHUFFLE_BIT`. */
+  subgroupOperations: string[];
   /** The subgroup size that the pipeline must require, together with full subgroups. */
   subgroupSize: number | null;
 }

@@ -50,6 +50,8 @@ struct Argument {
   llvm::SmallVector<llvm::StringRef, 4> qualifiers;
 
   bool has(llvm::StringRef qualifier) const;
+  /// What Metal matches a varying by.
+  llvm::StringRef matchingKey() const { return key.empty() ? name : key; }
   bool isVarying() const { return role == "vertex_output" || role == "fragment_input"; }
 };
 

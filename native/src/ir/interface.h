@@ -87,6 +87,8 @@ enum class Builtin : uint8_t {
   ThreadsPerGrid,
   ThreadgroupsPerGrid,
   SimdGroupIndex,
+  /// False for an invocation that Vulkan runs and Metal would not.
+  ThreadExists,
   // Vulkan's.
   GlobalInvocationId,
   LocalInvocationId,
@@ -183,5 +185,7 @@ enum class DepthOrder : uint8_t { Any, Greater, Less };
 // The specialization ids, as the command line's documentation fixes them.
 constexpr uint32_t kThreadgroupLengthIds = 16;
 constexpr uint32_t kFunctionConstantIds = 64;
+/// For a vector's lanes after the first, above those of Metal's 65,536 constants.
+constexpr uint32_t kConstantLaneIds = 1U << 18U;
 
 } // namespace metal2vulkan::ir

@@ -24,6 +24,7 @@ Type typeOf(Builtin builtin) {
   case Builtin::PointCoord:
     return kF32.withLanes(2);
   case Builtin::FrontFacing:
+  case Builtin::ThreadExists:
     return kBool;
   default:
     return kI32;

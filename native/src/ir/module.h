@@ -89,6 +89,9 @@ struct Instruction {
     return payload;
   }
 
+  /// For a memory access, the type of the value that it moves.
+  Type accessedType() const { return operands.size() > 1 ? operands[1]->type : type; }
+
   bool isConstant() const { return op == Op::Constant || op == Op::ConstantVector; }
   /// Whether it stands in no region and may be used anywhere.
   bool isFloating() const { return isConstant() || op == Op::Handle; }
@@ -117,6 +120,8 @@ public:
   std::array<Value, 3> workgroupSize{};
   std::optional<std::array<uint32_t, 3>> fixedThreadgroupSize;
   std::optional<uint32_t> maxThreads;
+  /// Threadgroup memory for each thread, where their number is left to specialization.
+  uint32_t scratchBytesPerThread = 0;
   std::optional<uint32_t> requiredSubgroupSize;
   bool flipY = false;
   bool earlyFragmentTests = false;

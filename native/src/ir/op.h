@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -94,6 +95,16 @@ struct MemoryOrdering {
   Scope scope = Scope::Threadgroup;
   bool buffers = false;
   bool textures = false;
+};
+
+constexpr MemoryOrdering strongest(MemoryOrdering one, MemoryOrdering other) {
+  return {std::max(one.scope, other.scope), one.buffers || other.buffers,
+          one.textures || other.textures};
+}
+
+struct ShuffleAccess {
+  /// The lane that is read is known to take part.
+  bool sourceIsActive = false;
 };
 
 struct GroupOperation {

@@ -42,7 +42,7 @@ bool isValidAccess(const Instruction& access) {
   const unsigned placeBits = access.resource().kind == ResourceKind::Address ? 64 : 32;
   if (operands[0]->type.bytes() * 8 != placeBits)
     return false;
-  const Type type = operands.size() > 1 ? operands[1]->type : access.type;
+  const Type type = access.accessedType();
   return (type.isInt() || type.isFloat()) && (access.type.isVoid() || access.type == type) &&
          allOfType(operands.drop_front(), operands.size() - 1, type);
 }

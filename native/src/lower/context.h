@@ -39,6 +39,8 @@ public:
   llvm::DenseMap<std::pair<RootId, unsigned>, ir::Resource*> resources;
   /// Runs before the entry point's own code.
   ir::Region prologue;
+  /// The lanes that a matrix product reads, once the prologue computes them.
+  ir::Values matrixPartners;
   /// The instruction that a refusal is located at.
   const llvm::Instruction* current = nullptr;
 

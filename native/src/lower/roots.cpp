@@ -1,5 +1,7 @@
 #include "lower/roots.h"
 
+#include "support/llvm_types.h"
+
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -42,11 +44,6 @@ bool passesPointers(const llvm::Instruction& instruction) {
 }
 
 } // namespace
-
-bool holdsPointer(const llvm::Type* type) {
-  return type->isPointerTy() ||
-         (type->isAggregateType() && llvm::any_of(type->subtypes(), holdsPointer));
-}
 
 bool Root::isExternal() const {
   if (kind == Kind::Argument)

@@ -39,8 +39,6 @@ using RootSet = llvm::SmallVector<RootId, 2>;
 constexpr RootId kNullRoot = 0;
 constexpr RootId kAddressRoot = 1;
 
-bool holdsPointer(const llvm::Type* type);
-
 /// Finds, by a fixed point, the roots of every pointer in the functions. An aggregate has the roots
 /// of all its pointers.
 class PointerRoots {

@@ -123,7 +123,7 @@ ir::Value readInput(Context& context, const air::Argument& argument, const llvm:
     declared.port = &port;
     value = context.builder.input(port);
   } else if (argument.role == "fragment_input" && context.entry.stage == Stage::Fragment) {
-    declared.key = keyOf(argument);
+    declared.key = argument.matchingKey();
     ir::Port& port = addInputPort(context, argument, portType, locations.at(declared.key));
     declared.port = &port;
     value = context.builder.input(port);
@@ -151,10 +151,6 @@ ir::Type portTypeOf(Context& context, const llvm::Type* type) {
       context.isMatrix(type) || type->getScalarSizeInBits() > 32)
     return ir::kVoid;
   return (type->isFPOrFPVectorTy() ? ir::kF32 : ir::kI32).withLanes(lanes);
-}
-
-llvm::StringRef keyOf(const air::Argument& varying) {
-  return varying.key.empty() ? varying.name : varying.key;
 }
 
 void lowerStageInputs(Context& context, const reflect::VaryingLocations& locations) {

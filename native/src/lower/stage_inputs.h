@@ -14,7 +14,4 @@ Expr threadCount(Context& context, ir::Builtin size);
 /// The 32-bit type that carries a value between stages, or void if none can.
 ir::Type portTypeOf(Context& context, const llvm::Type* type);
 
-/// The key by which Metal matches a varying.
-llvm::StringRef keyOf(const air::Argument& varying);
-
 } // namespace metal2vulkan::lower

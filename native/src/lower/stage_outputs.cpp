@@ -76,7 +76,7 @@ ir::Port* StageOutputs::addPort(const air::Argument& result, const llvm::Type* t
   ir::DeclaredPort declared{
       .name = result.name.str(), .typeName = result.typeName.str(), .port = &port, .output = true};
   if (result.role == "vertex_output" && stage == Stage::Vertex) {
-    declared.key = keyOf(result);
+    declared.key = result.matchingKey();
     port.location = locations.at(declared.key);
   } else if (result.role == "render_target" && stage == Stage::Fragment) {
     port.location = slotOf(context_, result);

@@ -4,6 +4,7 @@
 #include "prepare/call_graph.h"
 #include "prepare/simplify.h"
 #include "prepare/static_initializers.h"
+#include "support/llvm_types.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -31,12 +32,15 @@ bool usesInitializedGlobal(const llvm::Value* value) {
   return expression && llvm::any_of(expression->operand_values(), usesInitializedGlobal);
 }
 
-bool holdsPointer(llvm::Type* type) {
-  return type->isPointerTy() || llvm::any_of(type->subtypes(), holdsPointer);
+/// Lanes may share such memory in lockstep, which takes barriers.
+bool isThreadgroupPointer(const llvm::Value* value) {
+  const llvm::Type* type = value->getType();
+  return type->isPointerTy() && type->getPointerAddressSpace() == air::kThreadgroup;
 }
 
 bool forcesInlining(const llvm::Instruction& instruction) {
-  if (llvm::any_of(instruction.operand_values(), usesInitializedGlobal))
+  if (llvm::any_of(instruction.operand_values(), usesInitializedGlobal) ||
+      llvm::any_of(instruction.operand_values(), isThreadgroupPointer))
     return true;
   if (llvm::isa<llvm::LoadInst>(instruction))
     return holdsPointer(instruction.getType());

@@ -15,6 +15,20 @@ inline std::string writeJson(llvm::function_ref<void(llvm::json::OStream&)> writ
   return text;
 }
 
+/// Writes an array with an object for each item, whose members `write` gives.
+template <typename Items, typename Write>
+void writeObjects(llvm::json::OStream& json, llvm::StringRef key, Items&& items, Write write) {
+  json.attributeArray(key, [&] {
+    for (const auto& item : items)
+      json.object([&] { write(item); });
+  });
+}
+
+/// `names` lists the enumerators in their order.
+template <typename Enum> const char* nameOf(Enum value, std::initializer_list<const char*> names) {
+  return std::data(names)[static_cast<size_t>(value)];
+}
+
 /// Names come from the input, which need not hold valid UTF-8.
 inline llvm::json::Value jsonText(llvm::StringRef text) {
   return llvm::json::isUTF8(text) ? llvm::json::Value(text)

@@ -1,0 +1,194 @@
+#include "metal2vulkan/library.h"
+
+#include "reflect/signature.h"
+#include "translate.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace metal2vulkan {
+namespace {
+
+constexpr size_t kMaxNamesInHint = 8;
+
+bool isGraphics(Stage stage) { return stage == Stage::Vertex || stage == Stage::Fragment; }
+
+/// An entry point, with the module that its strings and pointers belong to.
+struct LoadedEntry {
+  air::LoadedModule module;
+  air::EntryPoint entry;
+};
+
+std::vector<std::string> varyingKeysOf(const air::EntryPoint& entry) {
+  std::vector<std::string> keys;
+  for (const auto* list : {&entry.arguments, &entry.results})
+    for (const air::Argument& argument : *list)
+      if (argument.isVarying())
+        keys.push_back(argument.matchingKey().str());
+  return keys;
+}
+
+Failure checkStage(const FunctionInfo& function) {
+  if (isGraphics(function.stage) || function.stage == Stage::Kernel)
+    return std::nullopt;
+  return makeError(code::kUnsupportedStage,
+                   llvm::Twine(toString(function.stage)) + " functions are not supported yet",
+                   "kernel, vertex and fragment functions are");
+}
+
+} // namespace
+
+struct Library::Contents {
+  std::string bytes;
+  std::vector<air::ModuleSource> modules;
+  std::vector<FunctionInfo> functions;
+  std::vector<size_t> moduleOfFunction;
+  llvm::StringMap<size_t> functionByName;
+  std::optional<reflect::VaryingLocations> locations;
+
+  void add(FunctionInfo function, size_t module) {
+    if (!functionByName.try_emplace(function.name, functions.size()).second)
+      return;
+    functions.push_back(std::move(function));
+    moduleOfFunction.push_back(module);
+  }
+
+  Result<size_t> find(std::string_view name) const {
+    if (const auto found = functionByName.find(name); found != functionByName.end())
+      return found->second;
+    std::string names;
+    for (const FunctionInfo& function : llvm::ArrayRef(functions).take_front(kMaxNamesInHint))
+      names += (names.empty() ? "" : ", ") + function.name;
+    if (functions.size() > kMaxNamesInHint)
+      names += " and " + std::to_string(functions.size() - kMaxNamesInHint) +
+               " more, which 'inspect' lists";
+    return makeError(code::kUnknownFunction, "there is no function '" + llvm::Twine(name) + "'",
+                     names.empty() ? "the input has no functions" : "the input has " + names);
+  }
+
+  Result<air::LoadedModule> loadModule(size_t index) {
+    air::ModuleSource& source = modules[index];
+    if (Failure failure = air::checkHash(source))
+      return *failure;
+    source.hash = {};
+    return air::LoadedModule::load(source);
+  }
+
+  Result<LoadedEntry> loadEntry(size_t function) {
+    Result<air::LoadedModule> module = loadModule(moduleOfFunction[function]);
+    if (!module)
+      return module.error();
+    Result<air::EntryPoint> entry = air::readEntryPoint(**module, functions[function]);
+    if (!entry)
+      return entry.error();
+    return LoadedEntry{std::move(*module), std::move(*entry)};
+  }
+
+  /// Reads the signature of every vertex and fragment function, once. One that cannot be read
+  /// cannot be translated either, and so pairs with nothing.
+  const reflect::VaryingLocations& varyingLocations(size_t current, const air::EntryPoint& entry) {
+    if (locations)
+      return *locations;
+    std::vector<std::vector<std::string>> interfaces;
+    for (const auto [index, function] : llvm::enumerate(functions)) {
+      if (!isGraphics(function.stage))
+        continue;
+      if (moduleOfFunction[index] == moduleOfFunction[current]) {
+        if (const auto sibling = air::readEntryPoint(*entry.function->getParent(), function))
+          interfaces.push_back(varyingKeysOf(*sibling));
+      } else if (const Result<LoadedEntry> loaded = loadEntry(index)) {
+        interfaces.push_back(varyingKeysOf(loaded->entry));
+      }
+    }
+    return locations.emplace(reflect::assignVaryingLocations(interfaces));
+  }
+
+  Failure translate(std::string_view name, const Options& options, Translation& translation) {
+    const Result<size_t> function = find(name);
+    if (!function)
+      return function.error();
+    if (Failure failure = checkStage(functions[*function]))
+      return failure;
+    Result<LoadedEntry> loaded = loadEntry(*function);
+    if (!loaded)
+      return loaded.error();
+    air::EntryPoint& entry = loaded->entry;
+    if (entry.tessellated)
+      return makeError(code::kUnsupportedStage,
+                       "post-tessellation vertex functions are not supported yet",
+                       "kernel, vertex and fragment functions are");
+    const reflect::VaryingLocations none;
+    return translateEntryPoint(
+        loaded->module, entry,
+        varyingKeysOf(entry).empty() ? none : varyingLocations(*function, entry), options,
+        translation);
+  }
+};
+
+Library::Library(std::unique_ptr<Contents> contents) : contents_(std::move(contents)) {}
+Library::Library(Library&&) noexcept = default;
+Library& Library::operator=(Library&&) noexcept = default;
+Library::~Library() = default;
+
+Result<Library> Library::open(std::string bytes, const OpenOptions& options) {
+  auto contents = std::make_unique<Contents>();
+  contents->bytes = std::move(bytes);
+  Result<air::Container> container = air::readContainer(contents->bytes);
+  if (!container)
+    return container.error();
+  contents->modules = std::move(container->modules);
+  if (!options.checkHashes)
+    for (air::ModuleSource& source : contents->modules)
+      source.hash = {};
+  if (auto& listed = container->functions) {
+    for (air::ListedFunction& function : *listed)
+      contents->add(std::move(function.info), function.module);
+    return Library(std::move(contents));
+  }
+  for (size_t index = 0; index < contents->modules.size(); ++index) {
+    const Result<air::LoadedModule> module = contents->loadModule(index);
+    if (!module)
+      return module.error();
+    for (FunctionInfo& function : air::listFunctions(**module))
+      contents->add(std::move(function), index);
+  }
+  return Library(std::move(contents));
+}
+
+const std::vector<FunctionInfo>& Library::functions() const { return contents_->functions; }
+
+Result<std::string> Library::describe(std::string_view function) {
+  const Result<size_t> index = contents_->find(function);
+  if (!index)
+    return index.error();
+  const Result<LoadedEntry> loaded = contents_->loadEntry(*index);
+  if (!loaded)
+    return loaded.error();
+  return reflect::describeSignature(loaded->entry);
+}
+
+Translation Library::translate(std::string_view function, const Options& options) {
+  Translation translation;
+  const Failure failure = contents_->translate(function, options, translation);
+  if (failure)
+    translation = {.diagnostics = {*failure}};
+  translation.ok = !failure;
+  for (Diagnostic& diagnostic : translation.diagnostics)
+    diagnostic.entry = function;
+  return translation;
+}
+
+Result<uint32_t> Library::decode(std::string_view function) {
+  const Result<size_t> index = contents_->find(function);
+  if (!index)
+    return index.error();
+  const Result<air::LoadedModule> module =
+      contents_->loadModule(contents_->moduleOfFunction[*index]);
+  if (!module)
+    return module.error();
+  for (llvm::Function& defined : **module)
+    if (Failure failure = module->readBody(defined))
+      return *failure;
+  return (*module)->getInstructionCount();
+}
+
+} // namespace metal2vulkan

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/module.h"
+
+namespace metal2vulkan::passes {
+
+/// Removes what no store, output or barrier depends on, variables and empty branches included.
+void removeDeadCode(ir::Module& module);
+
+/// Carries each value that is used outside its region in a variable. Such a use sees the value that
+/// the thread computed last.
+void scopeValues(ir::Module& module);
+
+} // namespace metal2vulkan::passes

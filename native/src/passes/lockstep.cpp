@@ -1,0 +1,244 @@
+// Two accesses of one threadgroup object conflict if one writes, no barrier lies between them, and
+// another lane may be behind the other. A load that follows a store always gets a barrier. The other
+// orders are the daily bread of well-synchronized kernels, so they get one only in a kernel that
+// knows of SIMD-groups, uses volatile, or has a conflict of the first kind.
+
+#include "ir/builder.h"
+#include "passes/offsets.h"
+#include "passes/synchronization.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace metal2vulkan::passes {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr size_t kMaxTrackedAccesses = 256;
+
+struct Access {
+  const ir::Resource* memory = nullptr;
+  bool reads = false;
+  bool writes = false;
+  /// Null when the entry stands for accesses at any offsets.
+  const ir::Region* region = nullptr;
+  SplitOffset offset;
+  uint32_t bytes = 0;
+};
+
+using Accesses = std::vector<Access>;
+
+bool isSame(Value left, Value right, unsigned depth = 6) {
+  if (left == right)
+    return true;
+  if (!left || !right || depth == 0 || left->op != right->op || left->type != right->type ||
+      left->literal != right->literal || left->subject != right->subject ||
+      infoOf(left->op).effect != ir::Effect::Pure)
+    return false;
+  return llvm::all_of_zip(left->operands, right->operands,
+                          [&](Value one, Value other) { return isSame(one, other, depth - 1); });
+}
+
+std::optional<Access> accessOf(const ir::Instruction& instruction, const ir::Region& region) {
+  if (!ir::isByteAccess(instruction.op) ||
+      instruction.resource().kind != ir::ResourceKind::Threadgroup)
+    return std::nullopt;
+  const bool isAtomic = instruction.op == Op::Atomic;
+  return Access{
+      .memory = &instruction.resource(),
+      .reads = !instruction.type.isVoid(),
+      .writes = isAtomic ? instruction.payload<ir::AtomicAccess>().combine != ir::Combine::Load
+                         : instruction.op == Op::Store,
+      .region = &region,
+      .offset = splitOffset(instruction.operands[0]),
+      .bytes = instruction.accessedType().bytes()};
+}
+
+void add(Accesses& accesses, const Access& access) {
+  if (accesses.size() < kMaxTrackedAccesses) {
+    accesses.push_back(access);
+  } else if (llvm::none_of(llvm::drop_begin(accesses, kMaxTrackedAccesses), [&](const Access& it) {
+               return it.memory == access.memory && it.reads == access.reads &&
+                      it.writes == access.writes;
+             })) {
+    accesses.push_back({access.memory, access.reads, access.writes});
+  }
+}
+
+class Lockstep {
+public:
+  Lockstep(ir::Module& module, bool simdOperationsWait)
+      : module_(module), simdOperationsWait_(simdOperationsWait),
+        ordersAll_(module.awareOfSimdGroups) {}
+
+  void run() {
+    noteNesting(module_.entry().body);
+    if (!ordersAll_) {
+      Accesses none;
+      visit(module_.entry().body, {}, none);
+      if (!foundConflict_)
+        return;
+      ordersAll_ = true;
+    }
+    Accesses none;
+    visit(module_.entry().body, {}, none);
+  }
+
+private:
+  void noteNesting(const ir::Region& region) {
+    for (Value instruction : region) {
+      ordersAll_ |= instruction->flags.isVolatile && accessOf(*instruction, region);
+      for (const ir::Region& inner : instruction->regions()) {
+        outer_[&inner] = &region;
+        noteNesting(inner);
+      }
+    }
+  }
+
+  /// Whether each lane that runs `inner` runs `outer` too.
+  bool encloses(const ir::Region* outer, const ir::Region* inner) const {
+    while (inner && inner != outer)
+      inner = outer_.lookup(inner);
+    return inner != nullptr;
+  }
+
+  bool conflict(const Access& first, const Access& second) const {
+    const bool bothUpdate = first.reads && first.writes && second.reads && second.writes;
+    if (first.memory != second.memory || bothUpdate || (!first.writes && !second.writes))
+      return false;
+    if (!ordersAll_ && !(first.writes && second.reads))
+      return false;
+    if (!first.region || !second.region)
+      return first.reads || second.reads;
+    const bool sameBase = isSame(first.offset.base, second.offset.base);
+    const int64_t distance = int64_t{second.offset.constant} - first.offset.constant;
+    const bool overlap = distance < first.bytes && -distance < second.bytes;
+    if (!first.offset.base && !second.offset.base && !overlap)
+      return false;
+    // Filling a tile takes many stores, to places that differ; overwriting happens under a branch.
+    if (!first.reads && !second.reads)
+      return first.region != second.region && (!sameBase || !first.offset.base);
+    // A lane that wrote a place itself needs no other lane to read it.
+    const Access& writer = first.writes ? first : second;
+    const Access& reader = first.writes ? second : first;
+    const int64_t intoWritten = first.writes ? distance : -distance;
+    return !sameBase || intoWritten < 0 || intoWritten + reader.bytes > writer.bytes ||
+           !encloses(writer.region, reader.region);
+  }
+
+  bool conflict(const Accesses& earlier, const Accesses& later) {
+    const bool found = llvm::any_of(earlier, [&](const Access& first) {
+      return llvm::any_of(later, [&](const Access& second) { return conflict(first, second); });
+    });
+    foundConflict_ |= found;
+    return found && ordersAll_;
+  }
+
+  bool waits(Op op) const {
+    return op == Op::Barrier || op == Op::SimdBarrier ||
+           (simdOperationsWait_ && ir::isSimdOperation(op));
+  }
+
+  llvm::ArrayRef<Value> beforeWait(const ir::Region& region) const {
+    return llvm::ArrayRef(region).take_until([&](Value it) { return waits(it->op); });
+  }
+
+  /// Adds the accesses that an instruction makes before its first barrier.
+  void addOpening(Value instruction, const ir::Region& region, Accesses& accesses) const {
+    if (const auto access = accessOf(*instruction, region))
+      add(accesses, *access);
+    for (const ir::Region& inner : instruction->regions())
+      for (Value held : beforeWait(inner))
+        addOpening(held, inner, accesses);
+  }
+
+  Value newBarrier() const {
+    return module_.create(Op::SimdBarrier, ir::kVoid, {}, toLiteral(ir::MemoryOrdering{}));
+  }
+
+  /// Gives the accesses that no barrier follows at the region's end, and adds those at its breaks to
+  /// `atBreaks`. A barrier stands before a construct where it can, as one inside takes masks.
+  Accesses visit(ir::Region& region, Accesses pending, Accesses& atBreaks) {
+    ir::Region result;
+    Accesses opening;
+    for (Value instruction : region) {
+      opening.clear();
+      if (!pending.empty())
+        addOpening(instruction, region, opening);
+      if (conflict(pending, opening)) {
+        result.push_back(newBarrier());
+        pending.clear();
+      }
+      result.push_back(instruction);
+      if (const auto access = accessOf(*instruction, region))
+        add(pending, *access);
+      else if (instruction->op == Op::Break)
+        merge(atBreaks, std::exchange(pending, {}));
+      else if (waits(instruction->op))
+        pending.clear();
+      else if (instruction->op == Op::Loop)
+        pending = visitLoop(instruction, region, std::move(pending));
+      else if (!instruction->regions().empty())
+        pending = visitBranch(instruction, pending, atBreaks);
+    }
+    region = std::move(result);
+    return pending;
+  }
+
+  Accesses visitBranch(Value branch, const Accesses& pending, Accesses& atBreaks) {
+    Accesses after;
+    for (ir::Region& arm : branch->regions())
+      merge(after, visit(arm, pending, atBreaks));
+    return after;
+  }
+
+  Accesses visitLoop(Value loop, const ir::Region& region, Accesses pending) {
+    ir::Region& body = loop->regions().front();
+    Accesses atBreaks;
+    const Accesses atEnd = visit(body, std::move(pending), atBreaks);
+    Accesses opening;
+    addOpening(loop, region, opening);
+    if (conflict(atEnd, opening))
+      body.push_back(newBarrier());
+    else if (breaksBeforeWaiting(body))
+      merge(atBreaks, atEnd);
+    return atBreaks;
+  }
+
+  bool breaksBeforeWaiting(const ir::Region& region) const {
+    return llvm::any_of(beforeWait(region), [&](Value it) {
+      const auto holdsBreak = [&](const ir::Region& arm) { return breaksBeforeWaiting(arm); };
+      return it->op == Op::Break || (it->op != Op::Loop && llvm::any_of(it->regions(), holdsBreak));
+    });
+  }
+
+  static void merge(Accesses& into, const Accesses& from) {
+    for (const Access& access : from) {
+      const auto isListed = [&](const Access& it) {
+        return it.region == access.region && it.memory == access.memory &&
+               it.offset == access.offset && it.bytes == access.bytes && it.reads == access.reads &&
+               it.writes == access.writes;
+      };
+      if (llvm::none_of(into, isListed))
+        add(into, access);
+    }
+  }
+
+  ir::Module& module_;
+  bool simdOperationsWait_;
+  bool ordersAll_;
+  bool foundConflict_ = false;
+  llvm::DenseMap<const ir::Region*, const ir::Region*> outer_;
+};
+
+} // namespace
+
+void addLockstepBarriers(ir::Module& module, bool simdOperationsWait) {
+  if (llvm::any_of(module.resources, [](const ir::Resource& resource) {
+        return resource.kind == ir::ResourceKind::Threadgroup;
+      }))
+    Lockstep(module, simdOperationsWait).run();
+}
+
+} // namespace metal2vulkan::passes

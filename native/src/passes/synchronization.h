@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ir/module.h"
+
+namespace metal2vulkan::passes {
+
+/// Apple's lanes run in lockstep, so kernels pass values through threadgroup memory with no barrier.
+/// Adds a `SimdBarrier` between accesses that may do so. With `simdOperationsWait`, every
+/// SIMD-group operation counts as a barrier.
+void addLockstepBarriers(ir::Module& module, bool simdOperationsWait);
+
+struct BarrierRules {
+  /// SIMD-group operations need the whole threadgroup too, and are told which threads take part.
+  bool simdOperationsWait = false;
+  /// Some invocations must do nothing but wait: those whose `ThreadExists` is false.
+  bool hasSurplusThreads = false;
+};
+
+/// Makes every thread reach every barrier. Around one, and only there, a divergent branch becomes a
+/// mask and a divergent loop runs while any thread is in it. Leaves values out of scope.
+void makeBarriersUniform(ir::Module& module, BarrierRules rules);
+
+} // namespace metal2vulkan::passes

@@ -1,0 +1,308 @@
+// What does not wait runs in segments that a mask guards, and the barriers stand between them:
+//
+//     if (c) { A; barrier; B }      mask = c; if (mask) { A }; barrier; if (mask) { B }
+//
+// The barriers of a branch's arms are paired, so that threads in different arms meet.
+
+#include "ir/expr.h"
+#include "passes/synchronization.h"
+#include "passes/uniformity.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace metal2vulkan::passes {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Value;
+
+/// Tells the whole threadgroup, with one barrier, whether any of its threads says yes.
+class Vote {
+public:
+  explicit Vote(ir::Builder& builder) : builder_(builder) {}
+
+  /// Votes take turns at two words, and write their own number, so nothing is ever cleared.
+  Value isAny(Value condition) {
+    if (!words_)
+      setUp();
+    const Expr number = Expr(builder_, builder_.get(*count_)) + 1;
+    builder_.set(*count_, number);
+    const Expr offset = (number & 1) * 4;
+    builder_.ifThen(condition, [&] { builder_.store(*words_, offset, number, 4); });
+    builder_.barrier();
+    return number == builder_.load(ir::kI32, *words_, offset, 4);
+  }
+
+  ir::Region prologue;
+
+private:
+  void setUp() {
+    words_ = &builder_.module().addResource(ir::ResourceKind::Threadgroup, "votes");
+    words_->size = 8;
+    builder_.within(prologue, [&] {
+      count_ = &builder_.declare(builder_.word(0));
+      for (const uint32_t offset : {0, 4})
+        builder_.store(*words_, builder_.word(offset), builder_.word(0), 4);
+      builder_.barrier();
+    });
+  }
+
+  ir::Builder& builder_;
+  ir::Resource* words_ = nullptr;
+  ir::Variable* count_ = nullptr;
+};
+
+class Masker {
+public:
+  Masker(ir::Module& module, BarrierRules rules)
+      : module_(module), rules_(rules), builder_(module), vote_(builder_),
+        contents_(module.instructionCount()) {}
+
+  void run() {
+    ir::Region& body = module_.entry().body;
+    if (!summarize(body).waits && !rules_.hasSurplusThreads)
+      return;
+    const auto lastWait = llvm::find_if(llvm::reverse(body), [&](Value it) { return waits(it); });
+    const auto untilLastWait = static_cast<size_t>(body.rend() - lastWait);
+    if (untilLastWait > 0)
+      uniformity_.emplace(module_);
+    const ir::Region former = std::exchange(body, {});
+    builder_.within(body, [&] {
+      if (rules_.hasSurplusThreads)
+        state_.mask = &builder_.declare(builder_.input(ir::Builtin::ThreadExists));
+      convert(llvm::ArrayRef(former).take_front(untilLastWait));
+      state_.sharesUniformCode = false;
+      convert(llvm::ArrayRef(former).drop_front(untilLastWait));
+    });
+    body.insert(body.begin(), vote_.prologue.begin(), vote_.prologue.end());
+  }
+
+private:
+  struct Contents {
+    bool waits = false;
+    bool breaksOut = false;
+  };
+
+  struct State {
+    /// Null when every thread runs.
+    ir::Variable* mask = nullptr;
+    /// Whether only surplus threads are masked. They run the uniform code too, and so follow the
+    /// others through its branches.
+    bool sharesUniformCode = true;
+    /// What a break clears: the masks from the innermost loop's inwards, if that loop is masked.
+    llvm::SmallVector<ir::Variable*, 4> loopMasks;
+  };
+
+  Contents summarize(const ir::Region& region) {
+    Contents all;
+    for (Value instruction : region) {
+      const Op op = instruction->op;
+      Contents own{op == Op::Barrier || (rules_.simdOperationsWait && ir::isSimdOperation(op)),
+                   op == Op::Break};
+      for (const ir::Region& inner : instruction->regions()) {
+        const Contents held = summarize(inner);
+        own = {own.waits || held.waits, own.breaksOut || (held.breaksOut && op != Op::Loop)};
+      }
+      contents_[instruction->id] = own;
+      all = {all.waits || own.waits, all.breaksOut || own.breaksOut};
+    }
+    return all;
+  }
+
+  bool waits(Value instruction) const { return contents_[instruction->id].waits; }
+  bool isUniform(Value value) const {
+    return uniformity_ && uniformity_->of(*value) == Uniform::Threadgroup;
+  }
+
+  void convert(llvm::ArrayRef<Value> instructions) {
+    for (Value instruction : instructions) {
+      const bool isShared = state_.mask && state_.sharesUniformCode && isUniform(instruction);
+      const bool leavesMaskedLoop = contents_[instruction->id].breaksOut && !state_.loopMasks.empty();
+      if (waits(instruction) && instruction->regions().empty()) {
+        placeWait(instruction);
+        continue;
+      }
+      finishWaits();
+      if (!instruction->regions().empty() && (waits(instruction) || leavesMaskedLoop || isShared))
+        convertConstruct(instruction);
+      else if (leavesMaskedLoop)
+        leaveMaskedLoop();
+      else if (isShared)
+        placeShared(instruction);
+      else
+        masked([&] { builder_.append(instruction); });
+    }
+    finishWaits();
+    segment_ = nullptr;
+  }
+
+  void masked(ir::Builder::Body body) {
+    if (!state_.mask) {
+      body();
+      return;
+    }
+    if (!segment_) {
+      builder_.ifThen(builder_.get(*state_.mask), [] {});
+      segment_ = &builder_.region().back()->regions().front();
+    }
+    builder_.within(*segment_, body);
+  }
+
+  void placeShared(Value instruction) {
+    // A uniform value depends on nothing in the open segment, which may as well go on after it.
+    if (instruction->type.isVoid())
+      segment_ = nullptr;
+    ir::Region& region = builder_.region();
+    region.insert(region.end() - (segment_ ? 1 : 0), instruction);
+  }
+
+  void placeWait(Value instruction) {
+    if (llvm::any_of(instruction->operands,
+                     [&](Value operand) { return llvm::is_contained(unsaved_, operand); }))
+      finishWaits();
+    segment_ = nullptr;
+    if (state_.mask && !instruction->operands.empty()) {
+      if (!takesPart_)
+        takesPart_ = builder_.get(*state_.mask);
+      instruction->operands.back() = takesPart_;
+    }
+    if (state_.loopMasks.empty() || instruction->type.isVoid()) {
+      builder_.append(instruction);
+      return;
+    }
+    // A thread that has left the loop still runs the operation, but must keep its last result.
+    Value result = builder_.emit(instruction->op, instruction->type, instruction->operands,
+                                 instruction->literal);
+    instruction->operands[0] = result;
+    unsaved_.push_back(instruction);
+  }
+
+  void finishWaits() {
+    for (Value original : std::exchange(unsaved_, {})) {
+      original->op = Op::Copy;
+      original->literal = 0;
+      original->operands = original->operands.take_front(1);
+      masked([&] { builder_.append(original); });
+    }
+    takesPart_ = nullptr;
+  }
+
+  void leaveMaskedLoop() {
+    masked([&] {
+      for (ir::Variable* mask : state_.loopMasks)
+        builder_.set(*mask, builder_.boolean(false));
+    });
+  }
+
+  void convertConstruct(Value construct) {
+    const bool isLoop = construct->op == Op::Loop;
+    if (isUniform(isLoop ? construct : construct->operands[0])) {
+      builder_.append(construct);
+      for (ir::Region& inner : construct->regions())
+        inner = converted(inner, state_);
+    } else if (isLoop) {
+      convertLoop(construct->regions().front());
+    } else {
+      convertBranch(construct);
+    }
+    segment_ = nullptr;
+  }
+
+  ir::Region converted(const ir::Region& source, State state) {
+    const llvm::SaveAndRestore outer(state_, std::move(state));
+    ir::Region result;
+    segment_ = nullptr;
+    builder_.within(result, [&] { convert(source); });
+    return result;
+  }
+
+  void convertLoop(const ir::Region& body) {
+    ir::Variable& running =
+        builder_.declare(state_.mask ? builder_.get(*state_.mask) : builder_.boolean(true));
+    builder_.loop([&] {
+      builder_.breakIf(builder_.unary(Op::Not, vote_.isAny(builder_.get(running))));
+      llvm::append_range(builder_.region(), converted(body, {&running, false, {&running}}));
+    });
+  }
+
+  ir::Values armConditions(Value branch) {
+    const Expr selector(builder_, branch->operands[0]);
+    if (branch->op == Op::If)
+      return {selector, !selector};
+    ir::Values conditions;
+    Expr isListed(builder_, builder_.boolean(false));
+    for (const std::vector<uint32_t>& cases : branch->construct().cases) {
+      Expr matches(builder_, builder_.boolean(false));
+      for (const uint32_t value : cases)
+        matches = matches | (selector == value);
+      conditions.push_back(matches);
+      isListed = isListed | matches;
+    }
+    conditions.push_back(!isListed);
+    return conditions;
+  }
+
+  void convertBranch(Value branch) {
+    llvm::SmallVector<ir::Variable*, 2> masks;
+    for (size_t arm = 0; arm < branch->regions().size(); ++arm) {
+      masks.push_back(&module_.addVariable(ir::kBool));
+      if (state_.mask) {
+        // Nothing in the open segment knows this variable, so it can be cleared before that.
+        ir::Region& region = builder_.region();
+        region.insert(region.end() - (segment_ ? 1 : 0),
+                      module_.create(Op::Set, ir::kVoid, {builder_.boolean(false)}, 0, masks.back()));
+      }
+    }
+    masked([&] {
+      for (const auto [mask, condition] : llvm::zip(masks, armConditions(branch)))
+        builder_.set(*mask, condition);
+    });
+    llvm::SmallVector<ir::Region, 2> arms;
+    for (const auto [mask, source] : llvm::zip(masks, branch->regions())) {
+      State state{mask, false, state_.loopMasks};
+      if (!state.loopMasks.empty())
+        state.loopMasks.push_back(mask);
+      arms.push_back(converted(source, std::move(state)));
+    }
+    interleave(arms);
+  }
+
+  void interleave(llvm::ArrayRef<ir::Region> arms) {
+    llvm::SmallVector<llvm::ArrayRef<Value>, 2> rests(arms.begin(), arms.end());
+    while (true) {
+      std::optional<ir::MemoryOrdering> ordering;
+      for (llvm::ArrayRef<Value>& rest : rests) {
+        const auto before = rest.take_until([](Value it) { return it->op == Op::Barrier; });
+        llvm::append_range(builder_.region(), before);
+        rest = rest.drop_front(before.size());
+        if (!rest.empty())
+          ordering = strongest(rest.consume_front()->payload<ir::MemoryOrdering>(),
+                               ordering.value_or(ir::MemoryOrdering{}));
+      }
+      if (!ordering)
+        return;
+      builder_.barrier(*ordering);
+    }
+  }
+
+  ir::Module& module_;
+  BarrierRules rules_;
+  ir::Builder builder_;
+  Vote vote_;
+  std::vector<Contents> contents_;
+  std::optional<Uniformity> uniformity_;
+  State state_;
+  /// The guarded region at the end of the output, while more may go into it.
+  ir::Region* segment_ = nullptr;
+  /// The mask's value, for a run of SIMD-group operations.
+  Value takesPart_ = nullptr;
+  ir::Values unsaved_;
+};
+
+} // namespace
+
+void makeBarriersUniform(ir::Module& module, BarrierRules rules) { Masker(module, rules).run(); }
+
+} // namespace metal2vulkan::passes

@@ -1,0 +1,96 @@
+#include "passes/uniformity.h"
+
+#include <algorithm>
+
+namespace metal2vulkan::passes {
+namespace {
+
+using ir::Builtin;
+using ir::Op;
+
+Uniform ofInput(const ir::Port& port) {
+  switch (port.builtin) {
+  case Builtin::ThreadgroupInGrid:
+  case Builtin::ThreadsPerThreadgroup:
+  case Builtin::DispatchThreadsPerThreadgroup:
+  case Builtin::ThreadsPerGrid:
+  case Builtin::ThreadgroupsPerGrid:
+  case Builtin::SubgroupSize:
+  case Builtin::BaseVertex:
+  case Builtin::BaseInstance:
+    return Uniform::Threadgroup;
+  case Builtin::SimdGroupIndex:
+    return Uniform::SimdGroup;
+  case Builtin::SubgroupLane:
+    return Uniform::None;
+  case Builtin::FrontFacing:
+    return Uniform::Quad;
+  default:
+    return port.flat ? Uniform::Quad : Uniform::None;
+  }
+}
+
+} // namespace
+
+Uniformity::Uniformity(const ir::Module& module)
+    : instructions_(module.instructionCount(), Uniform::Threadgroup),
+      variables_(module.variables.size(), Uniform::Threadgroup), written_(module.resources.size()) {
+  ir::walk(module, [&](const ir::Instruction& instruction) {
+    if (instruction.op == Op::Store || instruction.op == Op::Atomic)
+      written_[instruction.resource().id] = true;
+  });
+  // Real shaders settle in a few rounds; giving up on contrived ones keeps the time linear.
+  constexpr unsigned kMaxRounds = 64;
+  unsigned round = 0;
+  do {
+    if (++round == kMaxRounds)
+      std::ranges::fill(variables_, Uniform::None);
+    changed_ = false;
+    for (const ir::Function& function : module.functions)
+      visit(function.body, function.id == 0 ? Uniform::Threadgroup : Uniform::None, nullptr);
+  } while (changed_);
+}
+
+void Uniformity::lower(Uniform& known, Uniform found) {
+  changed_ = changed_ || found < known;
+  known = std::min(known, found);
+}
+
+Uniform Uniformity::ofResult(const ir::Instruction& instruction) const {
+  switch (instruction.op) {
+  case Op::Get:
+  case Op::Set:
+    return variables_[instruction.variable().id];
+  case Op::Input:
+    return ofInput(instruction.port());
+  case Op::Load: {
+    // Memory that can change may look different to two threads.
+    const ir::Resource& memory = instruction.resource();
+    const bool isFixed = memory.kind == ir::ResourceKind::Table ||
+                         (memory.kind == ir::ResourceKind::Buffer && !written_[memory.id]);
+    return isFixed && !instruction.flags.isVolatile ? Uniform::Threadgroup : Uniform::None;
+  }
+  default: {
+    const ir::Effect effect = infoOf(instruction.op).effect;
+    return effect == ir::Effect::Pure || effect == ir::Effect::Control ? Uniform::Threadgroup
+                                                                       : Uniform::None;
+  }
+  }
+}
+
+void Uniformity::visit(const ir::Region& region, Uniform control, Uniform* loop) {
+  for (const ir::Instruction* instruction : region) {
+    Uniform& level = instructions_[instruction->id];
+    level = std::min({level, control, ofResult(*instruction)});
+    for (const ir::Instruction* operand : instruction->operands)
+      level = std::min(level, of(*operand));
+    if (instruction->op == Op::Set)
+      lower(variables_[instruction->variable().id], level);
+    else if (instruction->op == Op::Break)
+      lower(*loop, level);
+    for (const ir::Region& inner : instruction->regions())
+      visit(inner, level, instruction->op == Op::Loop ? &level : loop);
+  }
+}
+
+} // namespace metal2vulkan::passes

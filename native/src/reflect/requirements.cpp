@@ -1,0 +1,137 @@
+#include "reflect/requirements.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace metal2vulkan::reflect {
+namespace {
+
+using ir::ResourceKind;
+
+/// Lists a limit only where it is above what every device has.
+void needLimit(Requirements& requirements, const char* name, uint64_t needed, uint64_t guaranteed) {
+  if (needed > guaranteed)
+    requirements.limits[name] = std::max(requirements.limits[name], needed);
+}
+
+void addDescriptorLimits(const ir::Module& module, Requirements& requirements) {
+  std::map<std::string_view, uint64_t> counts;
+  for (const ir::Resource& resource : module.resources) {
+    if (!resource.used || !resource.isDescriptor())
+      continue;
+    ++counts[descriptorTypeOf(resource)];
+    needLimit(requirements, "maxBoundDescriptorSets", uint64_t{resource.set} + 1, 4);
+  }
+  needLimit(requirements, "maxPerStageDescriptorStorageBuffers", counts["storage_buffer"], 4);
+  needLimit(requirements, "maxPerStageDescriptorUniformBuffers", counts["uniform_buffer"], 12);
+  needLimit(requirements, "maxPerStageDescriptorSamplers", counts["sampler"], 16);
+  needLimit(requirements, "maxPerStageDescriptorSampledImages",
+            counts["sampled_image"] + counts["uniform_texel_buffer"], 16);
+  needLimit(requirements, "maxPerStageDescriptorStorageImages",
+            counts["storage_image"] + counts["storage_texel_buffer"], 4);
+  for (const ir::HiddenValue& value : module.hiddenValues)
+    needLimit(requirements, "maxPushConstantsSize", value.offset + 4 * value.words, 128);
+}
+
+void addPortRequirements(const ir::Port& port, Stage stage, Requirements& requirements) {
+  if (port.blendIndex != 0)
+    requirements.features.insert("dualSrcBlend");
+  if (port.builtin == ir::Builtin::ViewportIndex)
+    requirements.features.insert("multiViewport");
+  if (port.builtin != ir::Builtin::None)
+    return;
+  const uint64_t locations = uint64_t{port.location} + 1;
+  if (stage == Stage::Vertex && port.output)
+    needLimit(requirements, "maxVertexOutputComponents", 4 * locations, 64);
+  else if (stage == Stage::Vertex)
+    needLimit(requirements, "maxVertexInputAttributes", locations, 16);
+  else if (port.output)
+    needLimit(requirements, "maxFragmentOutputAttachments", locations, 4);
+  else
+    needLimit(requirements, "maxFragmentInputComponents", 4 * locations, 64);
+}
+
+void addKernelRequirements(const ir::Module& module, Requirements& requirements) {
+  needLimit(requirements, "maxComputeSharedMemorySize", fixedThreadgroupBytes(module), 16'384);
+  const auto extent = [&](size_t axis) { return module.workgroupSize.at(axis)->splatBits().value_or(1); };
+  needLimit(requirements, "maxComputeWorkGroupInvocations", extent(0) * extent(1) * extent(2), 128);
+  needLimit(requirements, "maxComputeWorkGroupSize[0]", extent(0), 128);
+  needLimit(requirements, "maxComputeWorkGroupSize[1]", extent(1), 128);
+  needLimit(requirements, "maxComputeWorkGroupSize[2]", extent(2), 64);
+  if (module.requiredSubgroupSize) {
+    requirements.extensions.insert("VK_EXT_subgroup_size_control");
+    requirements.features.insert({"subgroupSizeControl", "computeFullSubgroups"});
+  }
+}
+
+} // namespace
+
+uint64_t fixedThreadgroupBytes(const ir::Module& module) {
+  uint64_t bytes = 0;
+  for (const ir::Resource& memory : module.resources)
+    if (memory.used && memory.kind == ResourceKind::Threadgroup)
+      bytes += llvm::alignTo(memory.size, memory.alignment);
+  return bytes;
+}
+
+std::string_view descriptorTypeOf(const ir::Resource& resource) {
+  if (resource.kind == ResourceKind::Buffer)
+    return resource.uniformBuffer ? "uniform_buffer" : "storage_buffer";
+  if (resource.kind == ResourceKind::Sampler)
+    return "sampler";
+  if (resource.shape.dimension == air::Dimension::Buffer)
+    return resource.storageImage ? "storage_texel_buffer" : "uniform_texel_buffer";
+  return resource.storageImage ? "storage_image" : "sampled_image";
+}
+
+void addInterfaceRequirements(const ir::Module& module, Requirements& requirements) {
+  addDescriptorLimits(module, requirements);
+  if (llvm::any_of(module.hiddenValues, [](const ir::HiddenValue& value) {
+        return value.used && value.role == ir::HiddenRole::BufferAddress;
+      }))
+    requirements.features.insert("bufferDeviceAddress");
+  if (module.stage == Stage::Kernel) {
+    addKernelRequirements(module, requirements);
+    return;
+  }
+  for (const ir::Port& port : module.ports)
+    if (port.used)
+      addPortRequirements(port, module.stage, requirements);
+  if (llvm::any_of(module.resources, [](const ir::Resource& resource) {
+        return resource.written && resource.kind != ResourceKind::Thread;
+      }))
+    requirements.features.insert(module.stage == Stage::Vertex ? "vertexPipelineStoresAndAtomics"
+                                                               : "fragmentStoresAndAtomics");
+}
+
+Failure checkProfile(const ir::Module& module, const Requirements& requirements,
+                     const DeviceProfile& profile) {
+  std::vector<std::string> missing;
+  for (const auto* names : {&requirements.features, &requirements.properties,
+                            &requirements.subgroupOperations})
+    for (const std::string& name : *names)
+      if (!profile.features.contains(name))
+        missing.push_back(name);
+  // An extension that has a feature may have become part of the device's Vulkan version.
+  if (const char* name = "VK_EXT_shader_stencil_export";
+      requirements.extensions.contains(name) && !profile.features.contains(name))
+    missing.emplace_back(name);
+  const auto limit = [&](llvm::StringRef name) -> std::optional<uint64_t> {
+    const auto found = profile.limits.find(name);
+    return found == profile.limits.end() ? std::nullopt : std::optional(found->second);
+  };
+  for (const auto& [name, needed] : requirements.limits)
+    if (limit(name).value_or(needed) < needed)
+      missing.push_back(name + " of " + std::to_string(needed));
+  if (const auto size = module.requiredSubgroupSize;
+      size && (limit("minSubgroupSize").value_or(*size) > *size ||
+               limit("maxSubgroupSize").value_or(*size) < *size))
+    missing.push_back("subgroups of " + std::to_string(*size));
+  if (missing.empty())
+    return std::nullopt;
+  return makeError(code::kFeatureMissing,
+                   "the function needs " + llvm::join(missing, ", ") + ", which the profile lacks",
+                   "translate for a device that has it");
+}
+
+} // namespace metal2vulkan::reflect

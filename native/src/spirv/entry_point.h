@@ -1,0 +1,13 @@
+#pragma once
+
+#include "metal2vulkan/options.h"
+#include "reflect/requirements.h"
+#include "spirv/writer.h"
+
+namespace metal2vulkan::spirv {
+
+/// Declares the entry point and its execution modes, once all the code is printed.
+void printEntryPoint(Writer& writer, const ir::Module& module, Id function, const Options& options,
+                     reflect::Requirements& requirements);
+
+} // namespace metal2vulkan::spirv

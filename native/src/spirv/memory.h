@@ -1,0 +1,41 @@
+#pragma once
+
+#include "spirv/writer.h"
+
+namespace metal2vulkan::spirv {
+
+/// Prints accesses of buffers, threadgroup and thread memory, tables and push constants, and
+/// declares each when it is first used.
+class MemoryPrinter {
+public:
+  MemoryPrinter(Writer& writer, const ir::Module& module);
+
+  /// Takes a `LoadElement`, `StoreElement` or `AtomicElement`.
+  Id printAccess(const ir::Instruction& access);
+  Id printHidden(const ir::Instruction& hidden);
+
+  /// The variables of the `Function` storage class that the entry point must open with.
+  Section entryLocals;
+
+private:
+  Id pointerFor(const ir::Instruction& access, ir::Type type);
+  Id variableOf(const ir::Resource& memory, ir::Type type);
+  Id declareBuffer(const ir::Resource& buffer, ir::Type element);
+  Id declareArray(const ir::Resource& memory);
+  Id contentsOf(const ir::Resource& table, Id arrayType);
+  spv::StorageClass storageOf(const ir::Resource& memory) const;
+  Id printAtomic(const ir::Instruction& access, Id pointer, ir::Type type);
+  void declarePushConstants();
+
+  Writer& writer_;
+  const ir::Module& module_;
+  /// By resource, and by the type of the view.
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, Id> variables_;
+  llvm::DenseMap<uint32_t, Id> storageBlocks_;
+  std::vector<bool> usedByCallees_;
+  bool writesBuffers_ = false;
+  Id pushConstants_ = 0;
+  uint32_t firstPushOffset_ = 0;
+};
+
+} // namespace metal2vulkan::spirv

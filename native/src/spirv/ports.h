@@ -1,0 +1,27 @@
+#pragma once
+
+#include "spirv/writer.h"
+
+namespace metal2vulkan::spirv {
+
+/// Prints stage inputs and outputs, and declares each when it is first used.
+class PortPrinter {
+public:
+  PortPrinter(Writer& writer, const ir::Module& module)
+      : writer_(writer), stage_(module.stage), variables_(module.ports.size()) {}
+
+  Id printInput(const ir::Instruction& input);
+  void printOutput(const ir::Instruction& output);
+
+private:
+  Id typeOf(const ir::Port& port);
+  Id pointerFor(const ir::Instruction& access);
+  Id declare(const ir::Port& port);
+  void decorateBuiltin(Id variable, ir::Builtin builtin);
+
+  Writer& writer_;
+  Stage stage_;
+  std::vector<Id> variables_;
+};
+
+} // namespace metal2vulkan::spirv

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ir/module.h"
+#include "metal2vulkan/options.h"
+#include "reflect/requirements.h"
+
+namespace metal2vulkan::spirv {
+
+struct Printed {
+  std::vector<uint32_t> words;
+  reflect::Requirements requirements;
+};
+
+/// Prints a module that `adaptToVulkan` has finished, as SPIR-V 1.5.
+Result<Printed> print(const ir::Module& module, const Options& options);
+
+} // namespace metal2vulkan::spirv

@@ -1,0 +1,61 @@
+#include "translate.h"
+
+#include "ir/text.h"
+#include "ir/verifier.h"
+#include "lower/lower.h"
+#include "passes/pipeline.h"
+#include "reflect/reflection.h"
+#include "spirv/printer.h"
+#include "spirv/tools.h"
+
+namespace metal2vulkan {
+namespace {
+
+Failure print(const ir::Module& module, const Options& options, Translation& translation) {
+  Result<spirv::Printed> printed = spirv::print(module, options);
+  if (!printed)
+    return printed.error();
+  reflect::addInterfaceRequirements(module, printed->requirements);
+  if (options.profile)
+    if (Failure failure = reflect::checkProfile(module, printed->requirements, *options.profile))
+      return failure;
+  translation.reflection = reflect::toJson(module, printed->requirements);
+  if (options.target == Target::Ir) {
+    translation.text = ir::toText(module);
+    return std::nullopt;
+  }
+  if (options.validate)
+    if (Failure failure = spirv::validate(printed->words))
+      return failure;
+  if (options.target == Target::Spirv) {
+    translation.words = std::move(printed->words);
+    return std::nullopt;
+  }
+  Result<std::string> text = spirv::disassemble(printed->words);
+  if (!text)
+    return text.error();
+  translation.text = std::move(*text);
+  return std::nullopt;
+}
+
+} // namespace
+
+Failure translateEntryPoint(const air::LoadedModule& source, air::EntryPoint& entry,
+                            const reflect::VaryingLocations& locations, const Options& options,
+                            Translation& translation) {
+  Result<prepare::Prepared> prepared = prepare::prepareEntryPoint(source, entry, options);
+  if (!prepared)
+    return prepared.error();
+  translation.diagnostics = std::move(prepared->warnings);
+  ir::Module module;
+  if (Failure failure = lower::lowerEntryPoint(entry, *prepared, options, locations, module))
+    return failure;
+  if (Failure failure = passes::adaptToVulkan(module, options))
+    return failure;
+  if (options.validate)
+    if (const auto fault = ir::verify(module))
+      return internalError("the translator's IR is not valid: " + *fault);
+  return print(module, options, translation);
+}
+
+} // namespace metal2vulkan
