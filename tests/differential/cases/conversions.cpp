@@ -27,6 +27,8 @@ void addConverts(CaseList& cases) {
   for (const char* mode : {".rte", ".rtz", ".rtp", ".rtn"}) {
     addConvert(cases, {"s", "i32"}, {"f", "f32"}, mode);
     addConvert(cases, {"f", "f32"}, {"s", "i32"}, mode);
+    addConvert(cases, {"f", "f32"}, {"u", "i64"}, mode);
+    addConvert(cases, {"f", "f16"}, {"s", "i32"}, mode);
     addConvert(cases, {"f", "f16"}, {"f", "f32"}, mode);
   }
   addConvert(cases, {"u", "i8"}, {"s", "i32"}, ".sat");

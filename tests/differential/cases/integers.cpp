@@ -103,9 +103,9 @@ void addIntegerCases(CaseList& cases) {
   }
   for (const Type type : {"i3", "i24", "i40", "v8i32"})
     addInstructions(cases, type);
-  for (const Type type : {"i24", "i40"})
+  for (const Type type : {"i24", "i40", "v8i16"})
     addLlvmFunctions(cases, type);
-  for (const Type type : {"i16", "i32", "i64"})
+  for (const Type type : {"i16", "i24", "i32", "i40", "i64"})
     addOverflows(cases, type);
   for (const auto& [sign, range] :
        {std::pair<std::string, std::string>{"s", "between(-8388608, 8388607)"},

@@ -80,6 +80,9 @@ void addLibrary(CaseList& cases) {
     cases.addCall(name("ldexp"), {type, type.withLane("i32")}, type,
                   "ys = any(between(-30, 30), between(-300, 300), 2147483647, -2147483648)");
   }
+  for (const std::string name : {"exp", "fabs", "floor", "fract", "round", "sign", "sin", "sqrt"})
+    for (const Type type : {"v2bf16", "v8f32"})
+      cases.addCall("air." + name + "." + type.suffix, {type}, type);
   for (const Type type : {"v2f32", "v3f32", "v4f16"})
     cases.addCall("air.dot." + type.suffix, {type, type}, type.suffix.substr(2),
                   "xs ys = between(-900, 900) / 100");
@@ -160,6 +163,8 @@ void addMathCases(CaseList& cases) {
   addTwoResults(cases, "air.fast_sincos.v2f32", "v2f32", "v2f32",
                 "xs = between(-3000, 3000) / 1000");
   addTwoResults(cases, "air.modf.v2f32", "v2f32", "v2f32");
+  addTwoResults(cases, "air.modf.v3f16", "v3f16", "v3f16");
+  addTwoResults(cases, "air.frexp.v2f16", "v2f16", "v2i32");
   addTwoResults(cases, "___metal_frexp_float", "f32", "i32");
   addInstructions(cases);
   addLlvmFunctions(cases);

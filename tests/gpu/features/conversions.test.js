@@ -112,3 +112,35 @@ test("colours are packed and unpacked", async () => {
   const unpacking = call("air.unpack.snorm4x8.v4f32", ["uint"], "float4");
   expect(await apply(unpacking, ["uint"], "float4", [[0x007f8180]])).toEqual([[-1, -1, 1, 0]]);
 });
+
+test("an integer is rounded once on its way to bfloat", async () => {
+  // As floats, the first two would be the tie that the third is.
+  const tie = 2 ** 30 + 2 ** 22;
+  const rows = combinations([tie + 1, -tie - 1, tie]);
+  const code = call("air.convert.f.bf16.s.i32", ["int"], "bfloat");
+  const above = 2 ** 30 + 2 ** 23;
+  expect(await apply(code, ["int"], "bfloat", rows)).toEqual([above, -above, 2 ** 30]);
+});
+
+test.each([
+  ["rtz", [2048, -2048, 65504, -65504]],
+  ["rtp", [2050, -2048, Infinity, -65504]],
+  ["rtn", [2048, -2050, 65504, -Infinity]],
+])("long to half with the mode %s", async (mode, expected) => {
+  const rows = combinations([2049, -2049, 2 ** 40 + 1, -(2 ** 40) - 1]);
+  const code = call(`air.convert.f.f16.s.i64.${mode}`, ["long"], "half");
+  expect(await apply(code, ["long"], "half", rows)).toEqual(expected);
+});
+
+test.each([
+  ["unorm4x8.srgb.v4f32", "float4", 256, (field) => field * 0x01010101],
+  ["unorm.rgb10a2.v4f32", "float4", 1024, (field) => field * 0x100401 + (field % 4) * 2 ** 30],
+  ["unorm2x16.v2f32", "float2", 65536, (field) => field * 0x10001],
+  ["rg11b10f.v3f32", "float3", 1985, (field) => field * 0x801 + (field >> 1) * 2 ** 22],
+])("every value of %s survives unpacking and packing", async (format, name, count, wordOf) => {
+  const { llvm } = mslType(name);
+  const code = `%color = call ${llvm} @air.unpack.${format}(i32 %a)
+    %result = call i32 @air.pack.${format}(${llvm} %color)`;
+  const rows = Array.from({ length: count }, (_, field) => [wordOf(field)]);
+  expect(mismatches(rows, await apply(code, ["uint"], "uint", rows), rows.flat())).toEqual([]);
+});

@@ -212,3 +212,11 @@ test("ldexp takes every exponent, and reads a denormal as zero", async () => {
     ),
   ).toEqual([]);
 });
+
+test("LLVM's functions with an integer exponent or two results", async () => {
+  const code = `%parts = call { float, i32 } @llvm.frexp.f32.i32(float %a)
+    %fraction = extractvalue { float, i32 } %parts, 0
+    %exponent = extractvalue { float, i32 } %parts, 1
+    %result = call float @llvm.powi.f32.i32(float %fraction, i32 %exponent)`;
+  expect(await apply(code, ["float"], "float", [[-4], [2], [0.125]])).toEqual([-0.125, 0.25, 4]);
+});

@@ -49,6 +49,12 @@ describe.each(["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong
       ["shifts right", instruction(signed ? "ashr" : "lshr"), shifts, (a, b) => a >> b],
       ["compares with <", comparison(`${scalar.kind}lt`), pairs, (a, b) => a < b],
       ["compares with >=", comparison(`${scalar.kind}ge`), pairs, (a, b) => a >= b],
+      [
+        "compares three ways",
+        intrinsic(`llvm.${scalar.kind}cmp.${llvm}`, 2),
+        pairs,
+        (a, b) => (a > b) - (a < b),
+      ],
       ["min", air("min", 2), pairs, min],
       ["max", intrinsic(`llvm.${scalar.kind}max`, 2), pairs, max],
       [
