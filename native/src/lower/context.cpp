@@ -137,16 +137,17 @@ Leaves Context::leaves(const llvm::Value* value) {
     return known->second;
   const auto* constant = llvm::dyn_cast<llvm::Constant>(value);
   if (!constant)
-    return define(value, zeros(value->getType()));
+    return leaves_[value] = Leaves(zeros(value->getType())).copy(storage_);
   const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(constant);
   const ir::Values lowered =
       expression && expression->getOpcode() != llvm::Instruction::IntToPtr
           ? lowerOperator(*this, *llvm::cast<llvm::Operator>(expression))
           : lowerConstant(*constant);
   // What took instructions is valid only where they stand.
-  if (llvm::all_of(lowered, [](ir::Value leaf) { return leaf->isConstant(); }))
-    return define(value, lowered);
-  return Leaves(lowered).copy(storage_);
+  const Leaves stored = Leaves(lowered).copy(storage_);
+  if (llvm::all_of(stored, [](ir::Value leaf) { return leaf->isConstant(); }))
+    leaves_[value] = stored;
+  return stored;
 }
 
 Expr Context::value(const llvm::Value* value) {
@@ -173,8 +174,8 @@ ir::Values Context::fromLanes(const llvm::Type* type, Leaves lanes) {
   return {builder.construct(lanes.take_front(count))};
 }
 
-Leaves Context::define(const llvm::Value* value, Leaves leaves) {
-  return leaves_[value] = leaves.copy(storage_);
+void Context::define(const llvm::Value* value, Leaves leaves) {
+  leaves_[value] = leaves.copy(storage_);
 }
 
 const air::Intrinsic* Context::intrinsicOf(const llvm::Function& callee) {

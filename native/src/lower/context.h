@@ -61,7 +61,7 @@ public:
   /// A scalar or a vector, lane by lane; and the way back.
   ir::Values lanes(const llvm::Value* value);
   ir::Values fromLanes(const llvm::Type* type, Leaves lanes);
-  Leaves define(const llvm::Value* value, Leaves leaves);
+  void define(const llvm::Value* value, Leaves leaves);
 
   Expr expr(ir::Value value) { return {builder, value}; }
   Expr word(uint32_t value) { return expr(builder.word(value)); }

@@ -73,7 +73,7 @@ ir::Value readBuiltin(Context& context, const air::Argument& argument) {
   context.module.awareOfSimdGroups |= argument.role.contains("simdgroup") ||
                                       argument.role.contains("quadgroup") ||
                                       argument.role == "thread_execution_width";
-  const auto* row = llvm::find_if(kBuiltins, [&](const BuiltinRow& candidate) {
+  const auto row = llvm::find_if(kBuiltins, [&](const BuiltinRow& candidate) {
     return argument.role == llvm::StringRef(candidate.role) && candidate.stage == context.entry.stage;
   });
   if (row == kBuiltins.end())

@@ -82,7 +82,7 @@ ir::Port* StageOutputs::addPort(const air::Argument& result, const llvm::Type* t
     port.location = slotOf(context_, result);
     port.blendIndex = result.blendIndex;
   } else {
-    const auto* row = llvm::find_if(kBuiltins, [&](const BuiltinRow& it) {
+    const auto row = llvm::find_if(kBuiltins, [&](const BuiltinRow& it) {
       return result.role == llvm::StringRef(it.role) && it.stage == stage && it.type == portType;
     });
     if (row == kBuiltins.end())

@@ -62,7 +62,7 @@ void add(Accesses& accesses, const Access& access) {
                return it.memory == access.memory && it.reads == access.reads &&
                       it.writes == access.writes;
              })) {
-    accesses.push_back({access.memory, access.reads, access.writes});
+    accesses.push_back({.memory = access.memory, .reads = access.reads, .writes = access.writes});
   }
 }
 

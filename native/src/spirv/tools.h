@@ -2,6 +2,7 @@
 
 // SPIRV-Tools, for Vulkan 1.2.
 
+#include "metal2vulkan/result.h"
 #include "support/errors.h"
 
 #include <span>
