@@ -11,7 +11,8 @@ add_library(
   src/kernel.cpp src/kernel_text.cpp src/machine.cpp src/math.cpp src/matrices.cpp src/memory.cpp src/numbers.cpp
   src/packing.cpp src/sampling.cpp src/simd.cpp src/stage_thread.cpp src/textures.cpp)
 target_include_directories(reference PUBLIC include)
-target_link_libraries(reference PRIVATE reference_compiler metal2vulkan::llvm)
+llvm_map_components_to_libnames(jit_libraries orcjit native passes irreader)
+target_link_libraries(reference PRIVATE reference_compiler metal2vulkan::llvm ${jit_libraries})
 # Every access of every thread of a kernel goes through this code.
 target_compile_options(reference PRIVATE -O2)
 precompile_headers(reference <algorithm> <array> <bit> <cmath> <functional> <map> <memory>

@@ -117,7 +117,9 @@ Result<Container> findModules(std::vector<Entry>& entries, std::string_view bitc
     if (!module) {
       const auto next = std::next(place);
       const uint64_t end = next == moduleAt.end() ? bitcode.size() : next->first;
-      const auto bytes = slice(bitcode, offset, entry.size.value_or(end - offset));
+      // The oldest libraries have a stray byte after each module, which its hash leaves out.
+      const auto bytes =
+          slice(bitcode, offset, entry.size.value_or(llvm::alignDown(end - offset, 4)));
       if (!bytes)
         return damaged("the module of '" + entry.info.name + "' lies outside the file");
       module = container.modules.size();

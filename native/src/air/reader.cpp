@@ -32,7 +32,7 @@ Diagnostic unreadable(llvm::Error error) {
 Result<std::unique_ptr<llvm::Module>> readBitcode(std::string_view bytes,
                                                   llvm::LLVMContext& context) {
   context.setDiscardValueNames(true);
-  // The oldest metallibs put a stray byte after each module.
+  // LLVM rejects a file that is not whole words, as a module cut out of the oldest metallibs is.
   const llvm::MemoryBufferRef buffer(bytes.substr(0, bytes.size() / 4 * 4), "");
   auto module = llvm::getLazyBitcodeModule(buffer, context);
   if (!module)
