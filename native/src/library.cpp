@@ -117,10 +117,10 @@ struct Library::Contents {
                        "post-tessellation vertex functions are not supported yet",
                        "kernel, vertex and fragment functions are");
     const reflect::VaryingLocations none;
-    return translateEntryPoint(
-        loaded->module, entry,
-        varyingKeysOf(entry).empty() ? none : varyingLocations(*function, entry), options,
-        translation);
+    return translateEntryPoint(loaded->module, entry,
+                               varyingKeysOf(entry).empty() ? none
+                                                            : varyingLocations(*function, entry),
+                               options, translation);
   }
 };
 

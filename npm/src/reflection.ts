@@ -64,10 +64,7 @@ export interface MemberLayout extends TypeLayout {
 export interface TextureBinding extends BindingSlot {
   kind: "texture";
   descriptorType:
-    | "sampled_image"
-    | "storage_image"
-    | "uniform_texel_buffer"
-    | "storage_texel_buffer";
+    "sampled_image" | "storage_image" | "uniform_texel_buffer" | "storage_texel_buffer";
   /** The image view to bind. */
   shape: {
     dimension: "1d" | "2d" | "3d" | "cube" | "buffer";

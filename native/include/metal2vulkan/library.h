@@ -66,8 +66,8 @@ public:
   const std::vector<FunctionInfo>& functions() const;
 
   /// The function's declared signature, as JSON:
-  /// `{arguments: [{name, typeName, role, index?}], outputs: [the same], constants: [{name, type, index}]}`.
-  /// A role is the MSL attribute's name, such as `buffer` or `thread_position_in_grid`.
+  /// `{arguments: [{name, typeName, role, index?}], outputs: [the same], constants: [{name, type,
+  /// index}]}`. A role is the MSL attribute's name, such as `buffer` or `thread_position_in_grid`.
   Result<std::string> describe(std::string_view function);
 
   Translation translate(std::string_view function, const Options& options = {});

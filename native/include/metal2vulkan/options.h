@@ -53,7 +53,8 @@ struct Options {
   std::map<uint32_t, uint32_t> threadgroupMemory;
   /// For `dispatchThreads`: the grid need not be a multiple of the threadgroup.
   bool exactGrid = false;
-  /// Lets the host split a grid into several dispatches, each with its first threadgroup's position.
+  /// Lets the host split a grid into several dispatches, each with its first threadgroup's
+  /// position.
   bool dispatchBase = false;
   /// The subgroup size that the host promises, which makes SIMD-group operations native.
   std::optional<uint32_t> subgroupSize;

@@ -115,7 +115,8 @@ std::optional<Intrinsic> decodeIntrinsic(llvm::StringRef name) {
     row = findRow(name.split('_').first);
     if (row && row->family != Family::Float)
       return std::nullopt;
-  } else if (const bool isLlvm = name.consume_front("llvm."); isLlvm || name.consume_front("air.")) {
+  } else if (const bool isLlvm = name.consume_front("llvm.");
+             isLlvm || name.consume_front("air.")) {
     const auto [stem, rest] = name.split('.');
     rest.split(intrinsic.suffixes, '.', -1, false);
     row = findRowOf(stem, isLlvm, intrinsic);

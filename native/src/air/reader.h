@@ -19,7 +19,8 @@ public:
   llvm::Module* operator->() const { return module_.get(); }
 
   Failure readBody(llvm::Function& function) const;
-  /// Reads the body, drops the hints and debug info that do not affect its meaning, and verifies it.
+  /// Reads the body, drops the hints and debug info that do not affect its meaning, and verifies
+  /// it.
   Failure readCheckedBody(llvm::Function& function) const;
 
 private:

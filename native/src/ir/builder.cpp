@@ -202,8 +202,8 @@ Value Builder::firstLanes(Value vector, unsigned count) {
 Value Builder::pick(llvm::ArrayRef<Value> choices, Value index) {
   Value picked = choices.front();
   for (size_t position = 1; position < choices.size(); ++position)
-    picked = select(binary(Op::Eq, index, constant(index->type, position)), choices[position],
-                    picked);
+    picked =
+        select(binary(Op::Eq, index, constant(index->type, position)), choices[position], picked);
   return picked;
 }
 

@@ -84,7 +84,8 @@ M2V_OPERATOR(>=, ULe, FLe, right, left)
 /// At least one of the two choices is an `Expr`, which gives a number its type.
 template <typename A, typename B> Expr select(Expr condition, A whenTrue, B whenFalse) {
   if constexpr (std::same_as<A, Expr>) {
-    return condition.with(condition.builder().select(condition, whenTrue, whenTrue.with(whenFalse)));
+    return condition.with(
+        condition.builder().select(condition, whenTrue, whenTrue.with(whenFalse)));
   } else {
     return select(condition, whenFalse.with(whenTrue), whenFalse);
   }

@@ -47,7 +47,9 @@ public:
             const Expr row = min(atLeastZero(sourceY), sourceHeight - 1);
             write(target, read(element(6, row * word(7) + column * word(8))));
           },
-          [&] { write(target, ir::Values(elementBytes_ / unit_, context_.builder.zero(unitType()))); });
+          [&] {
+            write(target, ir::Values(elementBytes_ / unit_, context_.builder.zero(unitType())));
+          });
     });
   }
 

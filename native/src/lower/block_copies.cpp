@@ -39,7 +39,8 @@ public:
 
   void looped() {
     const llvm::KnownBits known = llvm::computeKnownBits(call_.operand(2), context_.layout);
-    const uint64_t unit = std::min(alignment_, uint64_t{1} << std::min(known.countMinTrailingZeros(), 2U));
+    const uint64_t unit =
+        std::min(alignment_, uint64_t{1} << std::min(known.countMinTrailingZeros(), 2U));
     const Expr count = call_[2].resized(32) / unit;
     const Expr backwards = context_.expr(
         mayOverlap() ? comparePointers(context_, llvm::CmpInst::ICMP_UGT, target_, *source_)
@@ -66,7 +67,8 @@ private:
       return false;
     const auto isExternal = [&](RootId root) { return context_.roots[root].isExternal(); };
     return llvm::any_of(*target_.roots, [&](RootId root) {
-      return source_->mayBe(root) || (isExternal(root) && llvm::any_of(*source_->roots, isExternal));
+      return source_->mayBe(root) ||
+             (isExternal(root) && llvm::any_of(*source_->roots, isExternal));
     });
   }
 

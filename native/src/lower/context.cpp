@@ -127,7 +127,8 @@ ir::Values Context::lowerConstant(const llvm::Constant& constant) {
     return {builder.constant(scalarType(type), bits.getLimitedValue())};
   }
   ir::Values members;
-  for (unsigned index = 0; const llvm::Constant* member = constant.getAggregateElement(index); ++index)
+  for (unsigned index = 0; const llvm::Constant* member = constant.getAggregateElement(index);
+       ++index)
     llvm::append_range(members, leaves(member));
   return type->isVectorTy() ? fromLanes(type, members) : members;
 }
@@ -139,10 +140,9 @@ Leaves Context::leaves(const llvm::Value* value) {
   if (!constant)
     return leaves_[value] = Leaves(zeros(value->getType())).copy(storage_);
   const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(constant);
-  const ir::Values lowered =
-      expression && expression->getOpcode() != llvm::Instruction::IntToPtr
-          ? lowerOperator(*this, *llvm::cast<llvm::Operator>(expression))
-          : lowerConstant(*constant);
+  const ir::Values lowered = expression && expression->getOpcode() != llvm::Instruction::IntToPtr
+                                 ? lowerOperator(*this, *llvm::cast<llvm::Operator>(expression))
+                                 : lowerConstant(*constant);
   // What took instructions is valid only where they stand.
   const Leaves stored = Leaves(lowered).copy(storage_);
   if (llvm::all_of(stored, [](ir::Value leaf) { return leaf->isConstant(); }))

@@ -11,7 +11,8 @@ struct FlowEdge {
   std::vector<uint32_t> cases;
 };
 
-/// With a boolean selector the edges are for true and false; with an integer the last is the default.
+/// With a boolean selector the edges are for true and false; with an integer the last is the
+/// default.
 struct FlowNode {
   ir::Region body;
   ir::Value selector = nullptr;

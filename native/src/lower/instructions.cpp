@@ -93,7 +93,8 @@ ir::Values lowerComparison(Context& context, const CmpInst& comparison) {
   const CmpInst::Predicate predicate = comparison.getPredicate();
   if (comparison.getOperand(0)->getType()->isPointerTy()) {
     const Pointer left = pointerOf(context, comparison.getOperand(0));
-    return {comparePointers(context, predicate, left, pointerOf(context, comparison.getOperand(1)))};
+    return {
+        comparePointers(context, predicate, left, pointerOf(context, comparison.getOperand(1)))};
   }
   // A shader that compares means it, also for NaNs and infinities under fast math.
   context.builder.flags.precise = true;
@@ -207,8 +208,9 @@ ir::Values lowerInsertElement(Context& context, const llvm::Operator& operation)
 }
 
 ir::Values lowerShuffle(Context& context, const llvm::ShuffleVectorInst& shuffle) {
-  const unsigned sourceLanes =
-      llvm::cast<llvm::VectorType>(shuffle.getOperand(0)->getType())->getElementCount().getKnownMinValue();
+  const unsigned sourceLanes = llvm::cast<llvm::VectorType>(shuffle.getOperand(0)->getType())
+                                   ->getElementCount()
+                                   .getKnownMinValue();
   const auto mask = shuffle.getShuffleMask().take_front(context.keptLanes(shuffle.getType()));
   // An undefined lane repeats a defined one, which keeps a swizzle one instruction.
   const auto* defined = llvm::find_if(mask, [](int lane) { return lane >= 0; });
@@ -255,7 +257,8 @@ ir::Values lowerInsertValue(Context& context, const llvm::InsertValueInst& inser
   ir::Values leaves(context.leaves(insert.getAggregateOperand()));
   const Leaves member = context.leaves(insert.getInsertedValueOperand());
   if (!context.failure())
-    llvm::copy(member, leaves.begin() + firstLeafOf(context, insert.getType(), insert.getIndices()));
+    llvm::copy(member,
+               leaves.begin() + firstLeafOf(context, insert.getType(), insert.getIndices()));
   return leaves;
 }
 

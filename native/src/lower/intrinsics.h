@@ -5,7 +5,8 @@
 namespace metal2vulkan::lower {
 
 /// A call of a known intrinsic, with at least as many operands as intrinsics.def asks for. Their
-/// types are unchecked; `lowerExternalCall` refuses the call if what is built from them is ill-typed.
+/// types are unchecked; `lowerExternalCall` refuses the call if what is built from them is
+/// ill-typed.
 struct IntrinsicCall {
   Context& context;
   const llvm::CallInst& instruction;

@@ -58,7 +58,8 @@ private:
     if (!isNew)
       return place->second;
     const auto* function = llvm::dyn_cast<llvm::Function>(&value);
-    const LeafTypes types = context_.leafTypes(function ? function->getReturnType() : value.getType());
+    const LeafTypes types =
+        context_.leafTypes(function ? function->getReturnType() : value.getType());
     // A leaf that settling leaves alone is one that varies.
     const ir::Values varying = settled(value, ir::Values(types.size(), nullptr));
     for (const auto [type, leaf] : llvm::zip(types, varying))

@@ -27,7 +27,8 @@ void appendFields(Context& context, llvm::Type* type, uint64_t offset,
     fields.push_back({offset, ir::kI32.withLanes(2), true});
   } else {
     if (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0)
-      context.refuse(code::kUnsupportedType, "a vector in memory has lanes that are not whole bytes");
+      context.refuse(code::kUnsupportedType,
+                     "a vector in memory has lanes that are not whole bytes");
     for (const ir::Type leaf : context.leafTypes(type)) {
       fields.push_back({offset, leaf});
       offset += leaf.bytes();
@@ -71,7 +72,8 @@ ir::Values withMemory(Context& context, const Pointer& pointer, llvm::ArrayRef<i
     Expr offset = context.expr(pointer.offset);
     if (memory->kind == ir::ResourceKind::Buffer &&
         context.options.unalignedBuffers.contains(memory->metalIndex.value_or(0))) {
-      ir::Value remainder = context.builder.hidden(ir::HiddenRole::BufferRemainder, memory->metalIndex);
+      ir::Value remainder =
+          context.builder.hidden(ir::HiddenRole::BufferRemainder, memory->metalIndex);
       offset = offset + (context.expr(remainder) & ~3U);
     }
     return body(*memory, offset);
@@ -81,9 +83,10 @@ ir::Values withMemory(Context& context, const Pointer& pointer, llvm::ArrayRef<i
 ir::Value load(Context& context, const Pointer& pointer, ir::Type type, uint64_t alignment) {
   ir::Builder& builder = context.builder;
   const ir::Type stored = storedType(type);
-  ir::Value value = withMemory(context, pointer, stored, [&](ir::Resource& memory, ir::Value place) {
-    return ir::Values{builder.load(stored, memory, place, capped(alignment))};
-  })[0];
+  ir::Value value =
+      withMemory(context, pointer, stored, [&](ir::Resource& memory, ir::Value place) {
+        return ir::Values{builder.load(stored, memory, place, capped(alignment))};
+      })[0];
   return builder.resize(value, type.bits);
 }
 

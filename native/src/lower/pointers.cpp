@@ -39,7 +39,8 @@ struct Position {
 Position positionOf(Context& context, const Pointer& pointer, bool severalBuffers, bool withNull) {
   const auto byRoot = [&](auto forBuffer, auto forOthers) {
     return context.expr(selectByRoot(context, pointer, *pointer.roots, [&](RootId root) {
-      return context.roots[root].isBuffer() ? ir::Value{forBuffer(root)} : context.word(forOthers(root));
+      return context.roots[root].isBuffer() ? ir::Value{forBuffer(root)}
+                                            : context.word(forOthers(root));
     }));
   };
   const auto hiddenOrZero = [&](HiddenRole role) {
@@ -52,7 +53,8 @@ Position positionOf(Context& context, const Pointer& pointer, bool severalBuffer
   const Expr object = byRoot(
       [&](RootId root) {
         const Expr bound = context.word(kAddressRoot);
-        return withNull ? select(hiddenOf(context, HiddenRole::BufferUnbound, root) == 0, bound, kNullRoot)
+        return withNull ? select(hiddenOf(context, HiddenRole::BufferUnbound, root) == 0, bound,
+                                 kNullRoot)
                         : bound;
       },
       [](RootId root) { return root; });
@@ -145,7 +147,8 @@ ir::Value isNull(Context& context, const Pointer& pointer) {
       refuseArgument(context, *root.argument);
       return atStart;
     }
-    const HiddenRole role = root.isBuffer() ? HiddenRole::BufferUnbound : HiddenRole::TextureUnbound;
+    const HiddenRole role =
+        root.isBuffer() ? HiddenRole::BufferUnbound : HiddenRole::TextureUnbound;
     return atStart & (hiddenOf(context, role, id) != 0);
   });
 }

@@ -76,14 +76,14 @@ void initializeThreadgroupObject(Context& context, const llvm::GlobalVariable& g
   const auto unit = static_cast<uint32_t>(llvm::MinAlign(object.size, 4));
   const ir::Type type = ir::intType(8 * unit);
   builder.within(context.prologue, [&] {
-    builder.forRange(context.input(ir::Builtin::ThreadIndex), builder.word(object.size / unit),
-                     threadCount(context, ir::Builtin::ThreadsPerThreadgroup), [&](ir::Value index) {
-                       ir::Value offset = context.expr(index) * unit;
-                       builder.store(object, offset,
-                                     table ? builder.load(type, *table, offset, unit)
-                                           : builder.zero(type),
-                                     unit);
-                     });
+    builder.forRange(
+        context.input(ir::Builtin::ThreadIndex), builder.word(object.size / unit),
+        threadCount(context, ir::Builtin::ThreadsPerThreadgroup), [&](ir::Value index) {
+          ir::Value offset = context.expr(index) * unit;
+          builder.store(object, offset,
+                        table ? builder.load(type, *table, offset, unit) : builder.zero(type),
+                        unit);
+        });
     builder.barrier();
   });
 }
@@ -157,8 +157,7 @@ ir::Resource* addThreadgroupArgument(Context& context, const air::Argument& argu
     memory.size = length->second;
   else
     memory.specializedSize = context.builder.specializationConstant(
-        ir::kThreadgroupLengthIds + slot,
-        context.builder.word(std::max(argument.layout.size, 1U)));
+        ir::kThreadgroupLengthIds + slot, context.builder.word(std::max(argument.layout.size, 1U)));
   return &memory;
 }
 
@@ -177,8 +176,8 @@ ir::Resource* addBuffer(Context& context, const Root& root) {
   buffer.layout = argument.layout;
   buffer.constantSpace = space == air::kConstant;
   buffer.size = argument.bufferSize.value_or(0);
-  buffer.uniformBuffer = context.options.uniformBuffers && buffer.constantSpace && buffer.size > 0 &&
-                         buffer.size <= kMaxUniformBufferBytes &&
+  buffer.uniformBuffer = context.options.uniformBuffers && buffer.constantSpace &&
+                         buffer.size > 0 && buffer.size <= kMaxUniformBufferBytes &&
                          !context.options.unalignedBuffers.contains(buffer.metalIndex.value_or(0));
   return &buffer;
 }

@@ -175,7 +175,8 @@ void PointerRoots::propagateCall(const llvm::CallInst& call) {
   if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call)) {
     propagateCopy(copy->getRawDest(), copy->getRawSource());
   } else if (passesPointers(call)) {
-    for (const auto [parameter, argument] : llvm::zip(call.getCalledFunction()->args(), call.args()))
+    for (const auto [parameter, argument] :
+         llvm::zip(call.getCalledFunction()->args(), call.args()))
       if (holdsPointer(parameter.getType()))
         merge(setOf(&parameter), setOf(argument));
   }
@@ -198,7 +199,8 @@ void PointerRoots::propagateStore(const llvm::StoreInst& store) {
       for (const unsigned space : spacesOf(value->getType()))
         merge(contentsOf(root, space), setOf(value));
   } else if (value->getType()->isIntOrIntVectorTy(64)) {
-    propagateCopy(store.getPointerOperand(), llvm::cast<llvm::LoadInst>(value)->getPointerOperand());
+    propagateCopy(store.getPointerOperand(),
+                  llvm::cast<llvm::LoadInst>(value)->getPointerOperand());
   }
 }
 

@@ -79,7 +79,8 @@ private:
   }
 
   ir::Value emit(Op op, unsigned component) {
-    ir::Value layer = operands_.layer ? builder_.cast(Op::UToF, ir::kF32, operands_.layer) : nullptr;
+    ir::Value layer =
+        operands_.layer ? builder_.cast(Op::UToF, ir::kF32, operands_.layer) : nullptr;
     llvm::SmallVector<ir::Value, 8> list{texture_, sampler_,
                                          withLayer(builder_, operands_.coordinate, layer)};
     const auto add = [&](ir::Value operand) {
@@ -90,7 +91,8 @@ private:
     const ir::TextureAccess access{.reference = add(operands_.reference),
                                    .bias = add(operands_.bias),
                                    .level = add(operands_.level),
-                                   .gradients = add(operands_.gradientX) && add(operands_.gradientY),
+                                   .gradients =
+                                       add(operands_.gradientX) && add(operands_.gradientY),
                                    .offset = add(operands_.offset),
                                    .minLevel = add(operands_.minLevel),
                                    .component = static_cast<uint8_t>(component)};

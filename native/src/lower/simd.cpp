@@ -55,9 +55,9 @@ public:
     const ir::Type type = value.type();
     const Expr wide = type.isFloat() ? value.toFloat() : value.resized(32, isSigned);
     const ir::GroupOperation operation{how, span, isQuad_ ? kQuadLanes : uint8_t{0}};
-    const Expr result = context_.expr(
-        context_.builder.emit(Op::SimdReduce, wide.type(), {wide, context_.builder.boolean(true)},
-                              ir::toLiteral(operation)));
+    const Expr result = context_.expr(context_.builder.emit(Op::SimdReduce, wide.type(),
+                                                            {wide, context_.builder.boolean(true)},
+                                                            ir::toLiteral(operation)));
     return type.isFloat() ? result.toFloat(type) : result.resized(type.bits);
   }
 
@@ -145,8 +145,7 @@ Expr shiftAndFill(const IntrinsicCall& call, const Group& group, bool isDown) {
 
 Expr testVote(const IntrinsicCall& call, const Group& group, bool needsAll) {
   Context& context = call.context;
-  const Expr words =
-      context.expr(ir::joinBits(context.builder, {call[0]}, ir::kI32.withLanes(2)));
+  const Expr words = context.expr(ir::joinBits(context.builder, {call[0]}, ir::kI32.withLanes(2)));
   const Expr width = group.width();
   const Expr inLow = context.word(UINT32_MAX) >> (32 - min(width, 32));
   const Expr inHigh = select(width > 32, context.word(UINT32_MAX), 0);
@@ -215,10 +214,12 @@ ir::Values lowerSimdFunction(const IntrinsicCall& call) {
     return {shiftAndFill(call, group, id == IntrinsicId::SimdFillDown)};
   if (const std::optional<Expr> source = sourceLaneOf(call, group))
     return {group.shuffle(call[0], *source)};
-  const auto reduction = reductionOf(call.intrinsic, call.instruction.getType()->isFPOrFPVectorTy());
+  const auto reduction =
+      reductionOf(call.intrinsic, call.instruction.getType()->isFPOrFPVectorTy());
   if (!reduction)
     return lowerVote(call, group);
-  if (call[0].type().bits > 32 || call[0].type().isFloat() != call.instruction.getType()->isFPOrFPVectorTy())
+  if (call[0].type().bits > 32 ||
+      call[0].type().isFloat() != call.instruction.getType()->isFPOrFPVectorTy())
     return call.refuseForm();
   return {group.reduce(call[0], reduction->combine, reduction->span, call.intrinsic.isSigned)};
 }

@@ -74,7 +74,8 @@ ir::Value readBuiltin(Context& context, const air::Argument& argument) {
                                       argument.role.contains("quadgroup") ||
                                       argument.role == "thread_execution_width";
   const auto row = llvm::find_if(kBuiltins, [&](const BuiltinRow& candidate) {
-    return argument.role == llvm::StringRef(candidate.role) && candidate.stage == context.entry.stage;
+    return argument.role == llvm::StringRef(candidate.role) &&
+           candidate.stage == context.entry.stage;
   });
   if (row == kBuiltins.end())
     return readGroupBuiltin(context, argument.role);

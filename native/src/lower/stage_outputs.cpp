@@ -94,7 +94,8 @@ ir::Port* StageOutputs::addPort(const air::Argument& result, const llvm::Type* t
     if (row->builtin == Builtin::ClipDistance || row->builtin == Builtin::SampleMask)
       port.arrayLength = isArray ? type->getArrayNumElements() : 1;
     if (result.has("greater") || result.has("less"))
-      context_.module.depthOrder = result.has("less") ? ir::DepthOrder::Less : ir::DepthOrder::Greater;
+      context_.module.depthOrder =
+          result.has("less") ? ir::DepthOrder::Less : ir::DepthOrder::Greater;
     declared.attribute = result.role;
     declared.port = nullptr;
   }

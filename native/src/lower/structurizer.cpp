@@ -103,7 +103,8 @@ private:
     std::vector<uint32_t> waiting;
     while (node != kNoNode) {
       const bool opensLoop = forest_.isHeader(node) && !std::exchange(isLoopBody, false);
-      for (const uint32_t next : llvm::reverse(opensLoop ? places_[node].exits : places_[node].joins)) {
+      for (const uint32_t next :
+           llvm::reverse(opensLoop ? places_[node].exits : places_[node].joins)) {
         builder_.set(*places_[next].flag, builder_.boolean(false));
         waiting.push_back(next);
       }

@@ -65,8 +65,8 @@ ir::Values lowerAtomic(const IntrinsicCall& call) {
   const size_t values = valueCountOf(call.intrinsic);
   if (call.size() < values + 2)
     return call.refuseForm();
-  const LeafTypes types = context.leafTypes(values == 0 ? call.instruction.getType()
-                                                        : call.operand(values)->getType());
+  const LeafTypes types =
+      context.leafTypes(values == 0 ? call.instruction.getType() : call.operand(values)->getType());
   const ir::Type type = types.size() == 1 ? types.front() : ir::kVoid;
   const std::optional<Combine> how = combineOf(call.intrinsic, type.isFloat());
   if (!how || (type != ir::kI32 && type != ir::kF32 && type != ir::kI64))
@@ -84,18 +84,18 @@ ir::Values lowerAtomic(const IntrinsicCall& call) {
   }
   const ir::AtomicAccess access{*how, orderOf(call.constant(values + 1))};
   const ir::Type result = *how == Combine::Store ? ir::kVoid : accessed;
-  ir::Value old = withMemory(context, pointerOf(context, call.operand(0)), accessed,
-                             [&](ir::Resource& memory, ir::Value place) -> ir::Values {
-                               if (memory.kind == ir::ResourceKind::Table || memory.uniformBuffer)
-                                 return {builder.load(accessed, memory, place, type.bytes())};
-                               if (type.bits == 64 && !memory.isDescriptor() &&
- memory.kind != ir::ResourceKind::Address)
-                                 return call.refuseForm();
-                               operands[0] = place;
-                               ir::Value atomic = builder.emit(Op::Atomic, result, operands,
-                                                               ir::toLiteral(access), &memory);
-                               return result.isVoid() ? ir::Values{} : ir::Values{atomic};
-                             })[0];
+  ir::Value old = withMemory(
+      context, pointerOf(context, call.operand(0)), accessed,
+      [&](ir::Resource& memory, ir::Value place) -> ir::Values {
+        if (memory.kind == ir::ResourceKind::Table || memory.uniformBuffer)
+          return {builder.load(accessed, memory, place, type.bytes())};
+        if (type.bits == 64 && !memory.isDescriptor() && memory.kind != ir::ResourceKind::Address)
+          return call.refuseForm();
+        operands[0] = place;
+        ir::Value atomic =
+            builder.emit(Op::Atomic, result, operands, ir::toLiteral(access), &memory);
+        return result.isVoid() ? ir::Values{} : ir::Values{atomic};
+      })[0];
   old = builder.cast(Op::Bitcast, type, old);
   if (expected)
     store(context, *expected, old, type.bytes());
@@ -108,10 +108,10 @@ ir::Values lowerBarrier(const IntrinsicCall& call) {
   const std::optional<uint64_t> scope = call.constant(call.size() - 1);
   const bool isKernel = context.entry.stage == Stage::Kernel;
   const bool staysInThreadgroup = scope == kThreadgroupScope || scope == kSimdGroupScope;
-  const ir::MemoryOrdering ordering{
-      .scope = staysInThreadgroup && isKernel ? ir::Scope::Threadgroup : ir::Scope::Device,
-      .buffers = (flags & kDeviceMemory) != 0,
-      .textures = (flags & kTextureMemory) != 0};
+  const ir::MemoryOrdering ordering{.scope = staysInThreadgroup && isKernel ? ir::Scope::Threadgroup
+                                                                            : ir::Scope::Device,
+                                    .buffers = (flags & kDeviceMemory) != 0,
+                                    .textures = (flags & kTextureMemory) != 0};
 
   Op op = Op::Fence;
   if (call.intrinsic.id != air::IntrinsicId::Fence) {

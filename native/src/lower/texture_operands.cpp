@@ -53,7 +53,8 @@ private:
   ir::Value take(ir::Type type) {
     if (nextType()->isIntOrIntVectorTy() || nextType()->isFPOrFPVectorTy()) {
       ir::Value value = call_[next_++];
-      if (value->type.kind == type.kind && value->type.lanes == type.lanes && value->type.bits <= 32)
+      if (value->type.kind == type.kind && value->type.lanes == type.lanes &&
+          value->type.bits <= 32)
         return value;
     }
     wellFormed_ = false;
@@ -99,7 +100,8 @@ private:
 
   void readSampledPlace() {
     readSampler();
-    wellFormed_ = operands_.sampler && !shape_.multisampled && shape_.dimension != Dimension::Buffer;
+    wellFormed_ =
+        operands_.sampler && !shape_.multisampled && shape_.dimension != Dimension::Buffer;
     skipDepthFormat();
     operands_.coordinate = real(isCube_ ? 3 : axes_);
     if (shape_.arrayed)

@@ -63,7 +63,8 @@ ir::Value accessTexel(const IntrinsicCall& call, const TextureOperands& operands
       list.push_back(operands.level ? operands.level : builder.word(0));
     if (access.sample)
       list.push_back(operands.sample);
-    return builder.emit(texel ? Op::WriteTexel : Op::ReadTexel, result, list, ir::toLiteral(access));
+    return builder.emit(texel ? Op::WriteTexel : Op::ReadTexel, result, list,
+                        ir::toLiteral(access));
   });
 }
 

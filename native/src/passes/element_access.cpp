@@ -104,7 +104,8 @@ private:
       return memory_.elementType.scalar();
     if (hasView(type_.scalar(), features_) && alignment_ >= type_.laneBytes())
       return type_.scalar();
-    for (auto bytes = llvm::MinAlign(llvm::MinAlign(alignment_, type_.bytes()), 4); bytes > 0; bytes /= 2)
+    for (auto bytes = llvm::MinAlign(llvm::MinAlign(alignment_, type_.bytes()), 4); bytes > 0;
+         bytes /= 2)
       if (hasView(ir::intType(8 * bytes), features_))
         return ir::intType(8 * bytes);
     return ir::kI32;
@@ -157,7 +158,8 @@ private:
     if (!element.isVector())
       return loadElement(unit_.withLanes(groupAt(position)), position);
     // Read-only memory of word vectors.
-    const Expr lane = (alignment_ < element.bytes() ? place_ + position : place_.with(position)) / 4 % 4;
+    const Expr lane =
+        (alignment_ < element.bytes() ? place_ + position : place_.with(position)) / 4 % 4;
     Value words = loadElement(element, position);
     if (const auto known = Value{lane}->splatBits())
       return builder_.extract(words, *known);
@@ -171,7 +173,8 @@ private:
   }
 
   Value loadPart(uint32_t position) {
-    Value whole = memory_.elementType.isVector() ? loadUnits(position) : loadElement(unit_, position);
+    Value whole =
+        memory_.elementType.isVector() ? loadUnits(position) : loadElement(unit_, position);
     return (Expr(builder_, whole) >> shiftAt(position)).resized(8 * alignment_);
   }
 

@@ -1,7 +1,7 @@
 // Two accesses of one threadgroup object conflict if one writes, no barrier lies between them, and
-// another lane may be behind the other. A load that follows a store always gets a barrier. The other
-// orders are the daily bread of well-synchronized kernels, so they get one only in a kernel that
-// knows of SIMD-groups, uses volatile, or has a conflict of the first kind.
+// another lane may be behind the other. A load that follows a store always gets a barrier. The
+// other orders are the daily bread of well-synchronized kernels, so they get one only in a kernel
+// that knows of SIMD-groups, uses volatile, or has a conflict of the first kind.
 
 #include "ir/builder.h"
 #include "passes/offsets.h"
@@ -45,14 +45,14 @@ std::optional<Access> accessOf(const ir::Instruction& instruction, const ir::Reg
       instruction.resource().kind != ir::ResourceKind::Threadgroup)
     return std::nullopt;
   const bool isAtomic = instruction.op == Op::Atomic;
-  return Access{
-      .memory = &instruction.resource(),
-      .reads = !instruction.type.isVoid(),
-      .writes = isAtomic ? instruction.payload<ir::AtomicAccess>().combine != ir::Combine::Load
-                         : instruction.op == Op::Store,
-      .region = &region,
-      .offset = splitOffset(instruction.operands[0]),
-      .bytes = instruction.accessedType().bytes()};
+  return Access{.memory = &instruction.resource(),
+                .reads = !instruction.type.isVoid(),
+                .writes = isAtomic
+                              ? instruction.payload<ir::AtomicAccess>().combine != ir::Combine::Load
+                              : instruction.op == Op::Store,
+                .region = &region,
+                .offset = splitOffset(instruction.operands[0]),
+                .bytes = instruction.accessedType().bytes()};
 }
 
 void add(Accesses& accesses, const Access& access) {
@@ -157,8 +157,8 @@ private:
     return module_.create(Op::SimdBarrier, ir::kVoid, {}, toLiteral(ir::MemoryOrdering{}));
   }
 
-  /// Gives the accesses that no barrier follows at the region's end, and adds those at its breaks to
-  /// `atBreaks`. A barrier stands before a construct where it can, as one inside takes masks.
+  /// Gives the accesses that no barrier follows at the region's end, and adds those at its breaks
+  /// to `atBreaks`. A barrier stands before a construct where it can, as one inside takes masks.
   Accesses visit(ir::Region& region, Accesses pending, Accesses& atBreaks) {
     ir::Region result;
     Accesses opening;

@@ -24,7 +24,8 @@ void excludeStraddledLocals(ir::Module& module) {
       return;
     const uint32_t bytes = access.accessedType().bytes();
     ir::Resource& memory = access.resource();
-    if (access.op == Op::Atomic || access.literal < bytes || bytes > 4 || memory.matrixLaneBytes < 2)
+    if (access.op == Op::Atomic || access.literal < bytes || bytes > 4 ||
+        memory.matrixLaneBytes < 2)
       memory.matrixLaneBytes = 0;
   });
 }

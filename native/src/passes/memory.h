@@ -17,7 +17,8 @@ void shrinkMatrixLocals(ir::Module& module);
 /// Gives each load and store the alignment that it can count on, in place of the declared one.
 void inferAlignment(ir::Module& module);
 
-/// Makes an array of one type of all memory but storage buffers: the widest that its accesses allow.
+/// Makes an array of one type of all memory but storage buffers: the widest that its accesses
+/// allow.
 Failure chooseElementTypes(ir::Module& module, const Features& features);
 
 /// Replaces each `Load`, `Store` and `Atomic` with accesses of elements. A store never touches a

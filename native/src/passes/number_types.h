@@ -9,14 +9,16 @@
 
 namespace metal2vulkan::passes {
 
-/// Computes bfloat, and half without `float16`, in 32-bit floats that are rounded as those would be.
+/// Computes bfloat, and half without `float16`, in 32-bit floats that are rounded as those would
+/// be.
 void widenFloats(ir::Module& module, const Features& features);
 
 /// Computes each integer width that is missing in 32 or 64 bits.
 void widenIntegers(ir::Module& module, const Features& features);
 
-/// Without `int64`, computes 64-bit integers in pairs of words. Device addresses, 64-bit atomics and
-/// 64-bit specialization constants keep their type, so that the profile's check names the feature.
+/// Without `int64`, computes 64-bit integers in pairs of words. Device addresses, 64-bit atomics
+/// and 64-bit specialization constants keep their type, so that the profile's check names the
+/// feature.
 void splitLongIntegers(ir::Module& module, const Features& features);
 
 } // namespace metal2vulkan::passes

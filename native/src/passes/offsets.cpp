@@ -103,7 +103,8 @@ unsigned KnownMultiples::compute(const ir::Instruction& instruction) const {
   case Op::Mul:
     return zeros(0) + zeros(1);
   case Op::Shl:
-    return zeros(0) + std::min<uint64_t>(instruction.operands[1]->splatBits().value_or(0), kMaxZeros);
+    return zeros(0) +
+           std::min<uint64_t>(instruction.operands[1]->splatBits().value_or(0), kMaxZeros);
   case Op::Trunc:
   case Op::ZExt:
   case Op::SExt:

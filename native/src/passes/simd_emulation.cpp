@@ -58,10 +58,10 @@ private:
 
   bool join(Value primitive) {
     Batch& batch = batches_.back();
-    if (!batch.members.empty() && (primitive->operands.back() != batch.members[0]->operands.back() ||
-                                   llvm::any_of(primitive->operands, [&](Value operand) {
-                                     return llvm::is_contained(batch.members, operand);
-                                   })))
+    if (!batch.members.empty() &&
+        (primitive->operands.back() != batch.members[0]->operands.back() ||
+         llvm::any_of(primitive->operands,
+                      [&](Value operand) { return llvm::is_contained(batch.members, operand); })))
       return false;
     const auto* twin = llvm::find_if(batch.publishers, [&](Value other) {
       return other->op == primitive->op && other->literal == primitive->literal &&
@@ -136,7 +136,8 @@ private:
   }
 
   Value read(Value thread, unsigned firstWord, ir::Type type) {
-    Value element = builder_.load(elementType(), *scratch_, offsetOf(thread), elementType().bytes());
+    Value element =
+        builder_.load(elementType(), *scratch_, offsetOf(thread), elementType().bytes());
     const auto words = llvm::to_vector(llvm::seq(firstWord, firstWord + type.lanes));
     return builder_.cast(Op::Bitcast, type, builder_.swizzle(element, words));
   }
@@ -156,9 +157,11 @@ private:
     if (primitive.op == Op::SimdBallot)
       return select(takesPart & value, expr(builder_.word(1)) << (expr(thread_) % width_), 0);
     if (primitive.op == Op::SimdReduce)
-      return select(takesPart, value,
-                    builder_.identity(primitive.payload<ir::GroupOperation>().combine, value.type()));
-    return primitive.payload<ir::ShuffleAccess>().sourceIsActive ? value : select(takesPart, value, 0);
+      return select(
+          takesPart, value,
+          builder_.identity(primitive.payload<ir::GroupOperation>().combine, value.type()));
+    return primitive.payload<ir::ShuffleAccess>().sourceIsActive ? value
+                                                                 : select(takesPart, value, 0);
   }
 
   void publish(const Batch& batch) {
@@ -166,7 +169,8 @@ private:
       addBarrier({});
     ir::Values words;
     for (Value publisher : batch.publishers)
-      words.append(builder_.lanesOf(builder_.cast(Op::Bitcast, ir::kI32, publishedValue(*publisher))));
+      words.append(
+          builder_.lanesOf(builder_.cast(Op::Bitcast, ir::kI32, publishedValue(*publisher))));
     words.resize(elementWords_, builder_.word(0));
     write(thread_, builder_.construct(words));
     builder_.barrier();

@@ -76,7 +76,8 @@ private:
       Expr counts = isSet(active, source);
       if (operation.span != Span::All)
         counts = counts & (operation.span == Span::Inclusive ? source <= own : source < own);
-      total = select(counts, builder_.combine(operation.combine, total, shuffle(value, source)), total);
+      total =
+          select(counts, builder_.combine(operation.combine, total, shuffle(value, source)), total);
     }
     return total;
   }

@@ -4,8 +4,8 @@
 
 namespace metal2vulkan::passes {
 
-/// Apple's lanes run in lockstep, so kernels pass values through threadgroup memory with no barrier.
-/// Adds a `SimdBarrier` between accesses that may do so. With `simdOperationsWait`, every
+/// Apple's lanes run in lockstep, so kernels pass values through threadgroup memory with no
+/// barrier. Adds a `SimdBarrier` between accesses that may do so. With `simdOperationsWait`, every
 /// SIMD-group operation counts as a barrier.
 void addLockstepBarriers(ir::Module& module, bool simdOperationsWait);
 

@@ -119,7 +119,8 @@ private:
   void convert(llvm::ArrayRef<Value> instructions) {
     for (Value instruction : instructions) {
       const bool isShared = state_.mask && state_.sharesUniformCode && isUniform(instruction);
-      const bool leavesMaskedLoop = contents_[instruction->id].breaksOut && !state_.loopMasks.empty();
+      const bool leavesMaskedLoop =
+          contents_[instruction->id].breaksOut && !state_.loopMasks.empty();
       if (waits(instruction) && instruction->regions().empty()) {
         placeWait(instruction);
         continue;
@@ -251,8 +252,9 @@ private:
       if (state_.mask) {
         // Nothing in the open segment knows this variable, so it can be cleared before that.
         ir::Region& region = builder_.region();
-        region.insert(region.end() - (segment_ ? 1 : 0),
-                      module_.create(Op::Set, ir::kVoid, {builder_.boolean(false)}, 0, masks.back()));
+        region.insert(
+            region.end() - (segment_ ? 1 : 0),
+            module_.create(Op::Set, ir::kVoid, {builder_.boolean(false)}, 0, masks.back()));
       }
     }
     masked([&] {

@@ -139,9 +139,9 @@ private:
           llvm::InlineFunction(*call, info, /*MergeAttributes=*/false, /*CalleeAAR=*/nullptr,
                                /*InsertLifetime=*/false);
       if (!result.isSuccess())
-        return makeError(code::kUnsupportedInstruction, "'" + function.getName() +
-                                                            "' cannot be inlined: " +
-                                                            result.getFailureReason());
+        return makeError(code::kUnsupportedInstruction,
+                         "'" + function.getName() +
+                             "' cannot be inlined: " + result.getFailureReason());
     }
     return std::nullopt;
   }

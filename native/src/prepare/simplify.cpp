@@ -60,8 +60,7 @@ struct Progress {
 };
 
 Progress foldInstructions(llvm::Function& function) {
-  const llvm::SimplifyQuery query =
-      llvm::SimplifyQuery(function.getDataLayout()).getWithoutUndef();
+  const llvm::SimplifyQuery query = llvm::SimplifyQuery(function.getDataLayout()).getWithoutUndef();
   Progress progress;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {

@@ -58,8 +58,8 @@ StaticInitializers::StaticInitializers(air::EntryPoint& entry)
   const auto initializers = findInitializers(module);
   if (initializers.empty() && settings_.empty())
     return;
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(
-           llvm::make_range(builder.GetInsertPoint(), top.end()))) {
+  for (llvm::Instruction& instruction :
+       llvm::make_early_inc_range(llvm::make_range(builder.GetInsertPoint(), top.end()))) {
     const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (local && !local->isArrayAllocation())
       instruction.moveBefore(top.begin());
@@ -73,7 +73,7 @@ StaticInitializers::StaticInitializers(air::EntryPoint& entry)
   for (const air::Setting* setting : settings_)
     values.push_back(builder.CreateLoad(setting->global->getValueType(), setting->global));
   probe_ = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), true),
-                                       llvm::Function::ExternalLinkage, "", module);
+                                  llvm::Function::ExternalLinkage, "", module);
   builder.CreateCall(probe_, values);
 }
 

@@ -32,7 +32,8 @@ void writeBuffer(OStream& json, const ir::Resource& buffer) {
 
 void writeTexture(OStream& json, const ir::Resource& texture) {
   json.attributeObject("shape", [&] {
-    json.attribute("dimension", nameOf(texture.shape.dimension, {"1d", "2d", "3d", "cube", "buffer"}));
+    json.attribute("dimension",
+                   nameOf(texture.shape.dimension, {"1d", "2d", "3d", "cube", "buffer"}));
     json.attribute("arrayed", texture.shape.arrayed);
     json.attribute("multisampled", texture.shape.multisampled);
     json.attribute("depth", texture.shape.depth);
@@ -53,9 +54,9 @@ void writeSamplerState(OStream& json, const air::SamplerState& state) {
   json.attribute("minFilter", nameOf(state.minification, {"nearest", "linear", "bicubic"}));
   json.attribute("mipFilter", nameOf(state.mip, {"none", "nearest", "linear"}));
   json.attribute("coordinates", state.pixelCoordinates ? "pixel" : "normalized");
-  json.attribute("compare",
-                 nameOf(state.compare, {"never", "less", "less_or_equal", "greater",
-                                        "greater_or_equal", "equal", "not_equal", "always", "never"}));
+  json.attribute("compare", nameOf(state.compare,
+                                   {"never", "less", "less_or_equal", "greater", "greater_or_equal",
+                                    "equal", "not_equal", "always", "never"}));
   json.attribute("maxAnisotropy", state.maxAnisotropy);
   json.attribute("minLod", state.minLevel);
   json.attribute("maxLod", state.maxLevel);

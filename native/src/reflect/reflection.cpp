@@ -25,19 +25,19 @@ void writePorts(OStream& json, const ir::Module& module, bool outputs) {
   const auto isListed = [&](const ir::DeclaredPort& declared) {
     return declared.output == outputs && (!declared.port || declared.port->used);
   };
-  writeObjects(json, outputs ? "outputs" : "inputs",
-               llvm::make_filter_range(module.declaredPorts, isListed),
-               [&](const ir::DeclaredPort& declared) {
-                 json.attribute("name", jsonText(declared.name));
-                 json.attribute("location", declared.port ? Value(declared.port->location) : nullptr);
-                 json.attribute("type", jsonText(declared.typeName));
-                 if (!declared.attribute.empty())
-                   json.attribute("builtin", jsonText(declared.attribute));
-                 if (!declared.key.empty())
-                   json.attribute("key", jsonText(declared.key));
-                 if (declared.port && outputs && module.stage == Stage::Fragment)
-                   json.attribute("index", declared.port->blendIndex);
-               });
+  writeObjects(
+      json, outputs ? "outputs" : "inputs", llvm::make_filter_range(module.declaredPorts, isListed),
+      [&](const ir::DeclaredPort& declared) {
+        json.attribute("name", jsonText(declared.name));
+        json.attribute("location", declared.port ? Value(declared.port->location) : nullptr);
+        json.attribute("type", jsonText(declared.typeName));
+        if (!declared.attribute.empty())
+          json.attribute("builtin", jsonText(declared.attribute));
+        if (!declared.key.empty())
+          json.attribute("key", jsonText(declared.key));
+        if (declared.port && outputs && module.stage == Stage::Fragment)
+          json.attribute("index", declared.port->blendIndex);
+      });
 }
 
 void writeConstants(OStream& json, const ir::Module& module) {
@@ -57,11 +57,11 @@ void writeHiddenValues(OStream& json, const ir::Module& module) {
   const auto isUsed = [](const ir::HiddenValue& value) { return value.used; };
   writeObjects(json, "pushConstants", llvm::make_filter_range(module.hiddenValues, isUsed),
                [&](const ir::HiddenValue& value) {
-                 json.attribute("role", nameOf(value.role, {"buffer_unbound", "texture_unbound",
-                                                            "buffer_identity", "buffer_offset",
-                                                            "buffer_remainder", "buffer_address",
-                                                            "grid_size", "dispatch_base",
-                                                            "threadgroup_count"}));
+                 json.attribute(
+                     "role",
+                     nameOf(value.role, {"buffer_unbound", "texture_unbound", "buffer_identity",
+                                         "buffer_offset", "buffer_remainder", "buffer_address",
+                                         "grid_size", "dispatch_base", "threadgroup_count"}));
                  json.attribute("metalIndex", value.metalIndex);
                  json.attribute("offset", value.offset);
                  json.attribute("size", 4 * value.words);

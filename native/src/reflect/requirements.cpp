@@ -53,7 +53,9 @@ void addPortRequirements(const ir::Port& port, Stage stage, Requirements& requir
 
 void addKernelRequirements(const ir::Module& module, Requirements& requirements) {
   needLimit(requirements, "maxComputeSharedMemorySize", fixedThreadgroupBytes(module), 16'384);
-  const auto extent = [&](size_t axis) { return module.workgroupSize.at(axis)->splatBits().value_or(1); };
+  const auto extent = [&](size_t axis) {
+    return module.workgroupSize.at(axis)->splatBits().value_or(1);
+  };
   needLimit(requirements, "maxComputeWorkGroupInvocations", extent(0) * extent(1) * extent(2), 128);
   needLimit(requirements, "maxComputeWorkGroupSize[0]", extent(0), 128);
   needLimit(requirements, "maxComputeWorkGroupSize[1]", extent(1), 128);
@@ -107,8 +109,8 @@ void addInterfaceRequirements(const ir::Module& module, Requirements& requiremen
 Failure checkProfile(const ir::Module& module, const Requirements& requirements,
                      const DeviceProfile& profile) {
   std::vector<std::string> missing;
-  for (const auto* names : {&requirements.features, &requirements.properties,
-                            &requirements.subgroupOperations})
+  for (const auto* names :
+       {&requirements.features, &requirements.properties, &requirements.subgroupOperations})
     for (const std::string& name : *names)
       if (!profile.features.contains(name))
         missing.push_back(name);

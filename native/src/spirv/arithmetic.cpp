@@ -165,7 +165,8 @@ Id printOverride(Writer& writer, const ir::Instruction& instruction) {
   const std::array words{llvm::Lo_32(bits), llvm::Hi_32(bits)};
   const Id id =
       instruction.type.isBool()
-          ? writer.global(bits != 0 ? spv::Op::OpSpecConstantTrue : spv::Op::OpSpecConstantFalse, type, {})
+          ? writer.global(bits != 0 ? spv::Op::OpSpecConstantTrue : spv::Op::OpSpecConstantFalse,
+                          type, {})
           : writer.global(spv::Op::OpSpecConstant, type,
                           llvm::ArrayRef(words).take_front(instruction.type.bits / 32));
   writer.decorate(id, spv::Decoration::SpecId, word(instruction.literal));

@@ -27,8 +27,8 @@ public:
     add(ExecutionMode::LocalSize, defaults);
     if (llvm::all_of(size, [](ir::Value extent) { return extent->isConstant(); }))
       return;
-    const Id built = writer_.global(Op::OpSpecConstantComposite, writer_.type(ir::kI32.withLanes(3)),
-                                    writer_.idsOf(size));
+    const Id built = writer_.global(Op::OpSpecConstantComposite,
+                                    writer_.type(ir::kI32.withLanes(3)), writer_.idsOf(size));
     writer_.decorate(built, spv::Decoration::BuiltIn, word(spv::BuiltIn::WorkgroupSize));
   }
 
@@ -49,8 +49,8 @@ public:
   void addFloatControls(const Options& options, reflect::Requirements& requirements) {
     const bool hasHalf = writer_.has(spv::Capability::Float16);
     // Otherwise a driver may assume that no value is infinite, as ggml's masks are.
-    const bool needsInfinities = module_.preciseMath || writer_.hasNonFiniteConstant() ||
-                                 module_.mayHave(ir::Op::IsNan);
+    const bool needsInfinities =
+        module_.preciseMath || writer_.hasNonFiniteConstant() || module_.mayHave(ir::Op::IsNan);
     for (const uint32_t bits : {16U, 32U}) {
       const std::string suffix = "Float" + std::to_string(bits);
       // Some devices must round all widths alike.

@@ -49,7 +49,8 @@ void printBarrier(Writer& writer, const ir::Instruction& barrier, Stage stage) {
     memory = memory | Mask::ImageMemory;
   const bool staysInWorkgroup = isKernel && (ordering.scope != ir::Scope::Device ||
                                              (!ordering.buffers && !ordering.textures));
-  const Id scope = writer.number(word(staysInWorkgroup ? spv::Scope::Workgroup : spv::Scope::Device));
+  const Id scope =
+      writer.number(word(staysInWorkgroup ? spv::Scope::Workgroup : spv::Scope::Device));
   const Id semantics = writer.number(word(memory | Mask::AcquireRelease));
   if (barrier.op == ir::Op::Fence) {
     writer.code.add(Op::OpMemoryBarrier, {scope, semantics});
@@ -74,8 +75,8 @@ Id printSubgroupOperation(Writer& writer, const ir::Instruction& operation) {
   }
   if (operation.op == ir::Op::SubgroupBallot) {
     writer.require(Capability::GroupNonUniformBallot);
-    const Id mask =
-        writer.emit(Op::OpGroupNonUniformBallot, writer.type(ir::kI32.withLanes(4)), {scope, value});
+    const Id mask = writer.emit(Op::OpGroupNonUniformBallot, writer.type(ir::kI32.withLanes(4)),
+                                {scope, value});
     return writer.emit(Op::OpVectorShuffle, type, {mask, mask, 0, 1});
   }
   writer.require(Capability::GroupNonUniformArithmetic);

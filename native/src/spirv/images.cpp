@@ -36,7 +36,8 @@ Op sampleOpcodeOf(ir::Op op, ir::TextureAccess form) {
 Id ImagePrinter::texelType(const ir::Resource& texture, unsigned lanes) {
   if (texture.sampleType == ir::SampleType::Sint)
     return writer_.signedType(ir::kI32.withLanes(lanes));
-  return writer_.type((texture.sampleType == ir::SampleType::Uint ? ir::kI32 : ir::kF32).withLanes(lanes));
+  return writer_.type(
+      (texture.sampleType == ir::SampleType::Uint ? ir::kI32 : ir::kF32).withLanes(lanes));
 }
 
 Id ImagePrinter::typeOf(const ir::Resource& resource) {
@@ -44,8 +45,8 @@ Id ImagePrinter::typeOf(const ir::Resource& resource) {
     return writer_.sharedType(Op::OpTypeSampler, {});
   const air::TextureShape shape = resource.shape;
   return writer_.sharedType(Op::OpTypeImage,
-                            {texelType(resource, 1), word(dimOf(shape.dimension)), word(shape.depth),
-                             word(shape.arrayed), word(shape.multisampled),
+                            {texelType(resource, 1), word(dimOf(shape.dimension)),
+                             word(shape.depth), word(shape.arrayed), word(shape.multisampled),
                              resource.storageImage ? 2U : 1U, word(spv::ImageFormat::Unknown)});
 }
 
@@ -86,8 +87,8 @@ Id ImagePrinter::load(const ir::Resource& resource) {
   return writer_.emit(Op::OpLoad, type, variable);
 }
 
-void ImagePrinter::appendImageOperands(const ir::Instruction& access, llvm::ArrayRef<ir::Value> rest,
-                                       Words& operands) {
+void ImagePrinter::appendImageOperands(const ir::Instruction& access,
+                                       llvm::ArrayRef<ir::Value> rest, Words& operands) {
   using Mask = spv::ImageOperandsMask;
   if (rest.empty())
     return;
@@ -114,7 +115,8 @@ void ImagePrinter::appendImageOperands(const ir::Instruction& access, llvm::Arra
     writer_.require(Capability::MinLod);
 }
 
-Id ImagePrinter::emitTexel(Op opcode, const ir::Instruction& access, llvm::ArrayRef<uint32_t> operands) {
+Id ImagePrinter::emitTexel(Op opcode, const ir::Instruction& access,
+                           llvm::ArrayRef<uint32_t> operands) {
   const ir::Resource& texture = access.operands[0]->resource();
   const Id texel = writer_.emit(opcode, texelType(texture, access.type.lanes), operands);
   return texture.sampleType == ir::SampleType::Sint

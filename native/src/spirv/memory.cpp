@@ -84,10 +84,10 @@ StorageClass MemoryPrinter::storageOf(const ir::Resource& memory) const {
 Id MemoryPrinter::declareBuffer(const ir::Resource& buffer, ir::Type element) {
   Id block = buffer.uniformBuffer ? 0 : storageBlocks_.lookup(element.key());
   if (block == 0) {
-    const Id array =
-        buffer.uniformBuffer
-            ? writer_.newType(Op::OpTypeArray, {writer_.type(element), writer_.idOf(buffer.elementCount)})
-            : writer_.newType(Op::OpTypeRuntimeArray, writer_.type(element));
+    const Id array = buffer.uniformBuffer
+                         ? writer_.newType(Op::OpTypeArray, {writer_.type(element),
+                                                             writer_.idOf(buffer.elementCount)})
+                         : writer_.newType(Op::OpTypeRuntimeArray, writer_.type(element));
     writer_.decorate(array, Decoration::ArrayStride, element.bytes());
     block = writer_.newType(Op::OpTypeStruct, array);
     writer_.decorate(block, Decoration::Block);
@@ -116,15 +116,16 @@ Id MemoryPrinter::contentsOf(const ir::Resource& table, Id arrayType) {
   for (size_t start = 0; start < table.contents.size(); start += llvm::bit_ceil(element.bytes())) {
     Words lanes;
     for (unsigned lane = 0; lane < element.lanes; ++lane) {
-      const size_t offset = std::min(start + size_t{lane} * element.laneBytes(), table.contents.size());
+      const size_t offset =
+          std::min(start + size_t{lane} * element.laneBytes(), table.contents.size());
       uint64_t bits = 0;
       llvm::copy(llvm::ArrayRef(table.contents).drop_front(offset).take_front(element.laneBytes()),
                  reinterpret_cast<uint8_t*>(&bits));
       lanes.push_back(writer_.constant(element.scalar(), bits));
     }
-    elements.push_back(element.isVector()
-                           ? writer_.sharedConstant(Op::OpConstantComposite, writer_.type(element), lanes)
-                           : lanes.front());
+    elements.push_back(element.isVector() ? writer_.sharedConstant(Op::OpConstantComposite,
+                                                                   writer_.type(element), lanes)
+                                          : lanes.front());
   }
   return writer_.global(Op::OpConstantComposite, arrayType, elements);
 }
@@ -148,7 +149,8 @@ Id MemoryPrinter::declareArray(const ir::Resource& memory) {
 Id MemoryPrinter::variableOf(const ir::Resource& memory, ir::Type type) {
   Id& variable = variables_[{memory.id, type.key()}];
   if (variable == 0) {
-    variable = memory.kind == ResourceKind::Buffer ? declareBuffer(memory, type) : declareArray(memory);
+    variable =
+        memory.kind == ResourceKind::Buffer ? declareBuffer(memory, type) : declareArray(memory);
     writer_.name(variable, memory.name);
   }
   return variable;
@@ -177,7 +179,8 @@ Id MemoryPrinter::printAtomic(const ir::Instruction& access, Id pointer, ir::Typ
     writer_.require(Capability::Int64Atomics);
   if (type.isFloat())
     writer_.require(Capability::AtomicFloat32AddEXT);
-  const spv::Scope scope = isExternal(access.resource()) ? spv::Scope::Device : spv::Scope::Workgroup;
+  const spv::Scope scope =
+      isExternal(access.resource()) ? spv::Scope::Device : spv::Scope::Workgroup;
   Words operands{pointer, writer_.number(word(scope)),
                  writer_.number(semanticsOf(order, how != Combine::Store, how != Combine::Load))};
   if (how == Combine::CompareExchange)
@@ -202,8 +205,8 @@ Id MemoryPrinter::printAccess(const ir::Instruction& access) {
   Words operands{pointer};
   operands.append(writer_.idsOf(access.operands.drop_front()));
   if (isAddress)
-    operands.append({word(isVolatile ? Mask::Aligned | Mask::Volatile : Mask::Aligned),
-                     word(access.literal)});
+    operands.append(
+        {word(isVolatile ? Mask::Aligned | Mask::Volatile : Mask::Aligned), word(access.literal)});
   else if (isVolatile)
     operands.push_back(word(Mask::Volatile));
   if (access.op == ir::Op::LoadElement)
@@ -232,8 +235,9 @@ Id MemoryPrinter::printHidden(const ir::Instruction& hidden) {
   const auto [value, index] = hidden.payload<ir::HiddenWord>();
   const uint32_t member = (module_.hiddenValues[value].offset - firstPushOffset_) / 4 + index;
   const Id type = writer_.type(ir::kI32);
-  const Id pointer = writer_.emit(Op::OpAccessChain, writer_.pointerTo(type, StorageClass::PushConstant),
-                                  {pushConstants_, writer_.number(member)});
+  const Id pointer =
+      writer_.emit(Op::OpAccessChain, writer_.pointerTo(type, StorageClass::PushConstant),
+                   {pushConstants_, writer_.number(member)});
   return writer_.emit(Op::OpLoad, type, pointer);
 }
 

@@ -34,7 +34,8 @@ constexpr std::array kBuiltins{
     BuiltinRow{Builtin::PointSize, spv::BuiltIn::PointSize},
     BuiltinRow{Builtin::ClipDistance, spv::BuiltIn::ClipDistance, Capability::ClipDistance},
     BuiltinRow{Builtin::Layer, spv::BuiltIn::Layer, Capability::ShaderLayer},
-    BuiltinRow{Builtin::ViewportIndex, spv::BuiltIn::ViewportIndex, Capability::ShaderViewportIndex},
+    BuiltinRow{Builtin::ViewportIndex, spv::BuiltIn::ViewportIndex,
+               Capability::ShaderViewportIndex},
     BuiltinRow{Builtin::FragCoord, spv::BuiltIn::FragCoord},
     BuiltinRow{Builtin::FrontFacing, spv::BuiltIn::FrontFacing},
     BuiltinRow{Builtin::PointCoord, spv::BuiltIn::PointCoord},
@@ -66,9 +67,10 @@ void PortPrinter::decorateBuiltin(Id variable, Builtin builtin) {
 }
 
 Id PortPrinter::declare(const ir::Port& port) {
-  const Id type = port.arrayLength == 0
-                      ? typeOf(port)
-                      : writer_.sharedType(Op::OpTypeArray, {typeOf(port), writer_.number(port.arrayLength)});
+  const Id type =
+      port.arrayLength == 0
+          ? typeOf(port)
+          : writer_.sharedType(Op::OpTypeArray, {typeOf(port), writer_.number(port.arrayLength)});
   const Id variable = writer_.globalVariable(type, storageOf(port));
   if (port.builtin == Builtin::None)
     writer_.decorate(variable, Decoration::Location, port.location);
@@ -106,7 +108,8 @@ Id PortPrinter::pointerFor(const ir::Instruction& access) {
 
 Id PortPrinter::printInput(const ir::Instruction& input) {
   const Id value = writer_.emit(Op::OpLoad, typeOf(input.port()), pointerFor(input));
-  return input.port().isSigned ? writer_.emit(Op::OpBitcast, writer_.type(input.type), value) : value;
+  return input.port().isSigned ? writer_.emit(Op::OpBitcast, writer_.type(input.type), value)
+                               : value;
 }
 
 void PortPrinter::printOutput(const ir::Instruction& output) {

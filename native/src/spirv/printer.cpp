@@ -153,7 +153,8 @@ private:
       jumpTo(loopExit_);
       break;
     case ir::Op::Call:
-      writer_.emit(Op::OpFunctionCall, writer_.type(ir::kVoid), functions_[instruction.callee().id]);
+      writer_.emit(Op::OpFunctionCall, writer_.type(ir::kVoid),
+                   functions_[instruction.callee().id]);
       break;
     case ir::Op::Discard:
       writer_.require(spv::Capability::DemoteToHelperInvocation);
@@ -232,7 +233,8 @@ Result<Printed> print(const ir::Module& module, const Options& options) {
   writer.code = std::move(functions);
   if (printer.hasTooManyCases() || writer.interface.size() > kMaxGlobalVariables ||
       writer.newId() > kMaxIdBound)
-    return makeError(code::kTooLarge, "the function is larger than SPIR-V allows", "split the shader");
+    return makeError(code::kTooLarge, "the function is larger than SPIR-V allows",
+                     "split the shader");
 
   Printed printed;
   printEntryPoint(writer, module, printer.entryId(), options, printed.requirements);

@@ -9,7 +9,9 @@ namespace {
 
 template <typename T> using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-Owned<spv_context_t> newContext() { return {spvContextCreate(SPV_ENV_VULKAN_1_2), spvContextDestroy}; }
+Owned<spv_context_t> newContext() {
+  return {spvContextCreate(SPV_ENV_VULKAN_1_2), spvContextDestroy};
+}
 
 Diagnostic rejection(spv_diagnostic diagnostic) {
   const Owned<spv_diagnostic_t> owned(diagnostic, spvDiagnosticDestroy);
@@ -20,12 +22,14 @@ Diagnostic rejection(spv_diagnostic diagnostic) {
 } // namespace
 
 Failure validate(std::span<const uint32_t> words) {
-  const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
+  const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(),
+                                               spvValidatorOptionsDestroy);
   // Naming every id for the sake of a message costs a pass over the module.
   spvValidatorOptionsSetFriendlyNames(options.get(), false);
   spv_const_binary_t binary{words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;
-  if (spvValidateWithOptions(newContext().get(), options.get(), &binary, &diagnostic) != SPV_SUCCESS)
+  if (spvValidateWithOptions(newContext().get(), options.get(), &binary, &diagnostic) !=
+      SPV_SUCCESS)
     return rejection(diagnostic);
   spvDiagnosticDestroy(diagnostic);
   return std::nullopt;

@@ -173,7 +173,8 @@ std::vector<uint32_t> Writer::finish(llvm::ArrayRef<std::string> extensions) con
   head.add(Op::OpMemoryModel, {word(addressing), word(spv::MemoryModel::GLSL450)});
 
   std::vector<uint32_t> words{spv::MagicNumber, kVersion15, 0, bound_, 0};
-  for (const Section* section : {&std::as_const(head), &entryPoint, &names_, &annotations, &globals, &code})
+  for (const Section* section :
+       {&std::as_const(head), &entryPoint, &names_, &annotations, &globals, &code})
     llvm::append_range(words, section->words());
   return words;
 }

@@ -13,7 +13,9 @@ namespace metal2vulkan::spirv {
 using Id = uint32_t;
 using Words = llvm::SmallVector<uint32_t, 8>;
 
-template <typename Enum> constexpr uint32_t word(Enum value) { return static_cast<uint32_t>(value); }
+template <typename Enum> constexpr uint32_t word(Enum value) {
+  return static_cast<uint32_t>(value);
+}
 
 /// One part of a module's layout.
 class Section {
