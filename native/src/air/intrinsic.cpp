@@ -27,8 +27,8 @@ constexpr auto kRows = [] {
 }();
 
 const Row* findRow(std::string_view stem) {
-  const auto* row = std::ranges::lower_bound(kRows, stem, {}, &Row::stem);
-  return row != kRows.end() && row->stem == stem ? row : nullptr;
+  const auto row = std::ranges::lower_bound(kRows, stem, {}, &Row::stem);
+  return row != kRows.end() && row->stem == stem ? &*row : nullptr;
 }
 
 bool readShape(llvm::StringRef words, Intrinsic& intrinsic) {
