@@ -31,6 +31,19 @@ Op sampleOpcodeOf(ir::Op op, ir::TextureAccess form) {
   return form.reference ? Op::OpImageSampleDrefImplicitLod : Op::OpImageSampleImplicitLod;
 }
 
+/// Vulkan checks an offset's range by its type, so a negative one must be signed.
+Id signedOffset(Writer& writer, const ir::Instruction& offset) {
+  const Id type = writer.signedType(offset.type);
+  if (offset.op == ir::Op::Constant)
+    return writer.sharedConstant(Op::OpConstant, type, word(offset.literal));
+  if (!offset.isConstant())
+    return writer.emit(Op::OpBitcast, type, writer.idOf(&offset));
+  Words lanes;
+  for (ir::Value lane : offset.operands)
+    lanes.push_back(signedOffset(writer, *lane));
+  return writer.sharedConstant(Op::OpConstantComposite, type, lanes);
+}
+
 } // namespace
 
 Id ImagePrinter::texelType(const ir::Resource& texture, unsigned lanes) {
@@ -106,7 +119,10 @@ void ImagePrinter::appendImageOperands(const ir::Instruction& access,
   take(form.gradients, Mask::Grad);
   take(form.gradients, Mask::Grad);
   const bool offsetVaries = form.offset && !rest.front()->isConstant();
-  take(form.offset, offsetVaries ? Mask::Offset : Mask::ConstOffset);
+  if (form.offset) {
+    operands[maskPlace] |= word(offsetVaries ? Mask::Offset : Mask::ConstOffset);
+    operands.push_back(signedOffset(writer_, *rest.consume_front()));
+  }
   take(form.sample, Mask::Sample);
   take(form.minLevel, Mask::MinLod);
   if (offsetVaries)
