@@ -88,7 +88,7 @@ done:
   addFragment(cases, "depth_output", {varying}, copy("depth", "f32", "given"),
               {"float depth depth_qualifier any depth"}, "given = between(-2, 10) / 8");
   addFragment(cases, "stencil_output", {"uint fragment_input flat given"},
-              copy("stencil", "i32", "given"), {"uint stencil stencil"}, "given = between(0, 255)");
+              copy("stencil", "i32", "given"), {"uint stencil stencil"}, "given = between(0, 999)");
   addFragment(cases, "sample_mask_output", {varying, "uint fragment_input flat bits"},
               copy("color", "f32", "given") + copy("mask", "i32", "bits"),
               {"float render_target color", "uint sample_mask mask"}, "bits = between(0, 3)");

@@ -3,6 +3,7 @@
 #include "stage_modules.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace metal2vulkan::differential {
 namespace {
@@ -12,8 +13,8 @@ using reference::Role;
 
 constexpr uint8_t kPadding = 0xA5;
 
-harness::Texture textureOf(const std::string& type, const reference::TextureShape& shape,
-                           const Bytes& texels) {
+harness::Texture textureOf(const reference::TextureShape& shape, const Bytes& texels) {
+  const std::string& type = shape.type;
   const auto mentions = [&](std::string_view word) { return type.find(word) != std::string::npos; };
   harness::Texture texture;
   texture.format = formatFor(type.substr(type.find('<') + 1));
@@ -24,7 +25,8 @@ harness::Texture textureOf(const std::string& type, const reference::TextureShap
     if (mentions(word))
       texture.dimension = dimension;
   texture.size = shape.size;
-  texture.layers = mentions("cube") ? shape.layers / 6 : shape.layers;
+  texture.layers = shape.layers / (mentions("cube") ? 6 : shape.samples);
+  texture.samples = shape.samples;
   texture.levels = shape.levels;
   texture.data = texels;
   if (type.starts_with("depth")) {
@@ -99,13 +101,15 @@ void Arguments::placeBuffers(const reference::Signature& signature, const Option
     resources.buffers.push_back({std::move(bytes), {}});
   }
   for (const auto& [place, target] : given_.pointers)
-    resources.buffers[place.buffer].pointers[place.offset] = {target.buffer, target.offset};
+    if (!given_.textures.contains(target.buffer) && !given_.samplers.contains(target.buffer))
+      resources.buffers[place.buffer].pointers[place.offset] = {target.buffer, target.offset};
 }
 
 void Arguments::bind(const reference::Parameter& parameter, uint32_t slot, uint64_t argument) {
   const auto number = static_cast<uint32_t>(argument);
   if (parameter.role == Role::Buffer) {
     function.buffers[slot] = {number, offsets_[number]};
+    bindHandles(slot, number);
   } else if (parameter.role == Role::Input || parameter.role == Role::Output) {
     (parameter.role == Role::Input ? inputs : outputs).push_back({parameter, slot, number});
   } else if (parameter.role == Role::Threadgroup) {
@@ -113,10 +117,27 @@ void Arguments::bind(const reference::Parameter& parameter, uint32_t slot, uint6
   } else if (parameter.role == Role::Sampler) {
     function.samplers[slot] = samplerOf(argument);
   } else if (parameter.role == Role::Texture) {
-    function.textures[slot] = resources.textures.size();
-    resources.textures.push_back(
-        textureOf(parameter.element.typeName, given_.textures.at(number), given_.buffers[number]));
-    textureBuffers_.push_back(number);
+    function.textures[slot] = addTexture(number);
+  }
+}
+
+size_t Arguments::addTexture(uint32_t buffer) {
+  resources.textures.push_back(textureOf(given_.textures.at(buffer), given_.buffers[buffer]));
+  textureBuffers_.push_back(buffer);
+  return resources.textures.size() - 1;
+}
+
+void Arguments::bindHandles(uint32_t slot, uint32_t buffer) {
+  for (const auto& [place, target] : given_.pointers) {
+    if (place.buffer != buffer)
+      continue;
+    if (given_.textures.contains(target.buffer)) {
+      function.argumentBuffers[slot].textures[place.offset] = addTexture(target.buffer);
+    } else if (given_.samplers.contains(target.buffer)) {
+      uint64_t state = 0;
+      std::memcpy(&state, given_.buffers[target.buffer].data(), sizeof(state));
+      function.argumentBuffers[slot].samplers[place.offset] = samplerOf(state);
+    }
   }
 }
 

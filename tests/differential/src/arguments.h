@@ -38,6 +38,9 @@ public:
 private:
   void placeBuffers(const reference::Signature& signature, const Options& options);
   void bind(const reference::Parameter& parameter, uint32_t slot, uint64_t argument);
+  size_t addTexture(uint32_t buffer);
+  /// The textures and samplers of an argument buffer.
+  void bindHandles(uint32_t slot, uint32_t buffer);
 
   const reference::Dispatch& given_;
   std::vector<std::optional<uint32_t>> slots_;

@@ -59,14 +59,6 @@ std::string Assembly::declareAnew(const std::string& instruction) {
   return id;
 }
 
-void Assembly::replaceDecoration(const std::string& from, const std::string& to) {
-  const auto found =
-      std::ranges::find_if(lines_, [&](const std::string& line) { return decorates(line, from); });
-  if (found == lines_.end())
-    throw std::runtime_error("the module has no " + from);
-  found->replace(found->size() - from.size(), from.size(), to);
-}
-
 std::string Assembly::addVariable(const std::string& storage, const std::string& type,
                                   const std::vector<std::string>& decorations) {
   std::string id =

@@ -17,7 +17,6 @@ public:
   std::string declare(const std::string& instruction);
   std::string declareAnew(const std::string& instruction);
   void annotate(const std::string& instruction) { annotations_ += instruction + '\n'; }
-  void replaceDecoration(const std::string& from, const std::string& to);
 
   std::string addVariable(const std::string& storage, const std::string& type,
                           const std::vector<std::string>& decorations);

@@ -21,7 +21,6 @@ constexpr uint32_t kElement = 16;
 constexpr uint32_t kFirstCapture = 500;
 /// A depth that stays only where nothing is drawn.
 constexpr float kUntouchedDepth = 0.31830987F;
-constexpr uint32_t kStencilAttachment = 7;
 
 /// Interleaves attributes in one vertex buffer.
 class Vertices {
@@ -127,11 +126,16 @@ void addScene(harness::Draw& draw, const reference::Dispatch& given, Arguments& 
   vertices.bindTo(draw, arguments.resources);
 }
 
-std::optional<uint32_t> attachmentOf(const Variable& variable) {
-  if (variable.parameter.attribute == "stencil")
-    return kStencilAttachment;
-  return variable.parameter.attribute == "render_target" ? std::optional(variable.slot)
-                                                         : std::nullopt;
+/// A draw has either depth or stencil, so this is one of its own, whose other effects are dropped.
+void drawStencil(harness::Gpu& gpu, harness::Draw draw, harness::Resources resources,
+                 const reference::Size3& picture, Bytes& elements) {
+  Bytes stencil;
+  for (size_t at = 0; at < elements.size(); at += kElement)
+    stencil.push_back(elements[at]);
+  draw.depth = addAttachment(resources, "stencil8", picture, stencil);
+  gpu.run(draw, resources);
+  for (size_t pixel = 0; pixel < stencil.size(); ++pixel)
+    elements[kElement * pixel] = resources.textures.back().data[pixel];
 }
 
 } // namespace
@@ -172,14 +176,14 @@ std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& g
   addScene(draw, given, arguments);
   addDepth(draw, resources, given.grid);
   for (const auto* variables : {&arguments.inputs, &arguments.outputs})
-    for (const Variable& variable : *variables) {
-      if (variable.parameter.attribute == "stencil")
-        writeStencilAsColor(*draw.fragment, kStencilAttachment);
-      if (const auto index = attachmentOf(variable); index && !draw.colors.contains(*index))
-        draw.colors[*index] =
+    for (const Variable& variable : *variables)
+      if (variable.parameter.attribute == "render_target" && !draw.colors.contains(variable.slot))
+        draw.colors[variable.slot] =
             addAttachment(resources, formatFor(variable.parameter.element.typeName), given.grid,
                           given.buffers[variable.buffer]);
-    }
+  for (const Variable& output : arguments.outputs)
+    if (output.parameter.attribute == "stencil")
+      drawStencil(gpu, draw, resources, given.grid, resources.buffers[output.buffer].data);
   gpu.run(draw, resources);
 
   std::vector<Bytes> buffers = arguments.results();
@@ -188,8 +192,8 @@ std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& g
     Bytes& elements = buffers[output.buffer];
     for (size_t pixel = 0; pixel < elements.size() / kElement; ++pixel) {
       // The lanes that a function leaves out of a colour are undefined.
-      if (const auto index = attachmentOf(output))
-        std::copy_n(&resources.textures[draw.colors[*index].texture].data[kElement * pixel],
+      if (output.parameter.attribute == "render_target")
+        std::copy_n(&resources.textures[draw.colors[output.slot].texture].data[kElement * pixel],
                     4 * output.parameter.type.lanes, &elements[kElement * pixel]);
       else if (output.parameter.attribute == "depth" &&
                std::memcmp(&depths[4 * pixel], &kUntouchedDepth, 4) != 0)

@@ -50,6 +50,7 @@ Field findField(const Member& element, uint32_t offset, Scalar readAs) {
     if (!member->name.starts_with("__"))
       field.path += "." + member->name;
   }
+  field.typeName = member->typeName;
   const Scalar declared = scalarNamed(member->typeName);
   field.isBool = member->typeName.starts_with("bool");
   const bool isRaw =

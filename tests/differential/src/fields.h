@@ -8,7 +8,7 @@ namespace metal2vulkan::differential {
 struct Field {
   /// Such as `params.size`, without indices.
   std::string path;
-
+  std::string typeName;
   /// Counts the scalars of this path through all arrays and vectors.
   uint64_t index = 0;
   uint32_t start = 0;

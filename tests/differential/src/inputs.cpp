@@ -25,6 +25,11 @@ bool mentions(const std::string& text, std::string_view word) {
   return text.find(word) != std::string::npos;
 }
 
+/// The T of `array<T, N>`.
+std::string elementTypeOf(const std::string& type) {
+  return type.starts_with("array<") ? type.substr(6, type.rfind(',') - 6) : type;
+}
+
 /// The longest end of the path that has a hint; without one, all but the parameter's name.
 std::string nameFor(const std::string& path, const Decisions& decisions) {
   size_t start = 0;
@@ -170,6 +175,8 @@ uint32_t Inputs::addTexture(const reference::Member& texture) {
     shape.size[1] = shape.size[0];
     shape.layers *= 6;
   }
+  if (mentions(type, "_ms"))
+    shape.layers *= shape.samples = 4;
   if (dimensions > 1 && mentions(type, "sample")) {
     // With one level, a sample in divergent code has one right answer.
     const bool isFlat =
@@ -184,6 +191,7 @@ uint32_t Inputs::addTexture(const reference::Member& texture) {
                   16,
                   0,
                   {}}});
+  shape.type = type;
   dispatch_.textures[buffer] = shape;
   return buffer;
 }
@@ -221,7 +229,7 @@ void Inputs::bindArguments() {
     const reference::Parameter& parameter = signature_.parameters[number];
     if (parameter.role == Role::Buffer)
       dispatch_.arguments[number] = addBuffer({parameter.element, parameter.holdsSettings});
-    else if (parameter.role == Role::Texture && !mentions(parameter.element.typeName, "_ms"))
+    else if (parameter.role == Role::Texture)
       dispatch_.arguments[number] = addTexture(parameter.element);
     else if (parameter.role == Role::Sampler)
       dispatch_.arguments[number] = chooseSampler(parameter.element.name);
@@ -261,6 +269,8 @@ uint64_t Inputs::invent(const Contents& contents, const Field& field) {
 
 uint64_t Inputs::value(Location location, Scalar scalar) {
   const Contents& contents = contents_[location.buffer];
+  if (dispatch_.samplers.contains(location.buffer))
+    return chooseSampler(contents.element.name);
   uint64_t bits = 0;
   for (uint32_t done = 0; done < byteSize(scalar);) {
     const uint32_t offset = location.offset + done;
@@ -275,13 +285,21 @@ uint64_t Inputs::value(Location location, Scalar scalar) {
 
 Location Inputs::pointee(Location location) {
   const Field field = findField(contents_[location.buffer].element, location.offset, Scalar::Int64);
-  const std::string name = field.path + ".data";
+  const std::string type = elementTypeOf(field.typeName);
+  const bool isTexture = type.starts_with("texture") || type.starts_with("depth");
+  const bool isHandle = isTexture || type == "sampler";
+  const std::string name =
+      field.path + (isHandle ? "@" + std::to_string(location.offset) : ".data");
   const auto found = std::ranges::find_if(
       contents_, [&](const Contents& each) { return each.element.name == name; });
-  const auto buffer = found == contents_.end() ? addBuffer({{name, "void", 0, 1, 0, {}}})
-                                               : static_cast<uint32_t>(found - contents_.begin());
+  auto buffer = static_cast<uint32_t>(found - contents_.begin());
+  if (found == contents_.end())
+    buffer = isTexture ? addTexture({name, type, 0, 0, 0, {}})
+                       : addBuffer({{name, "void", 0, 1, 0, {}}});
+  if (type == "sampler")
+    dispatch_.samplers.insert(buffer);
   // The pointers of an array share a buffer.
-  return {buffer, static_cast<uint32_t>(field.index * 256)};
+  return {buffer, isHandle ? 0 : static_cast<uint32_t>(field.index * 256)};
 }
 
 reference::Outcome Inputs::run(reference::Kernel& kernel) {

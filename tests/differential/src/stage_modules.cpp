@@ -109,10 +109,4 @@ void captureOutputs(harness::Function& function, const std::map<uint32_t, std::s
   function.reflection = reflection.dump();
 }
 
-void writeStencilAsColor(harness::Function& function, uint32_t location) {
-  Assembly module(function.code);
-  module.replaceDecoration("BuiltIn FragStencilRefEXT", "Location " + std::to_string(location));
-  function.code = module.assemble();
-}
-
 } // namespace metal2vulkan::differential

@@ -21,7 +21,4 @@ harness::Function passThrough(const std::vector<Varying>& varyings);
 void captureOutputs(harness::Function& function, const std::map<uint32_t, std::string>& outputs,
                     uint32_t verticesPerInstance);
 
-/// The harness has no stencil attachment.
-void writeStencilAsColor(harness::Function& function, uint32_t location);
-
 } // namespace metal2vulkan::differential

@@ -130,7 +130,9 @@ void StageThread::writeOutput(uint32_t parameter, const Value& value) {
                  : encodeReal(Scalar::Float, std::clamp(value.real(), 0.0, 1.0));
     else if (isReal(value.scalar()))
       bits = encodeReal(Scalar::Float, value.real(lane));
-    machine_.memory.store(address(parameter, index(), lane), storageOf(value), bits, true);
+    machine_.memory.store(address(parameter, index(), lane),
+                          output.attribute == "stencil" ? Scalar::Int8 : storageOf(value), bits,
+                          true);
   }
 }
 

@@ -12,6 +12,7 @@ struct TextureKind {
   bool isCube = false;
   bool isDepth = false;
   bool isBuffer = false;
+  bool isMultisampled = false;
   bool gathers = false;
   bool compares = false;
   bool hasGradients = false;
@@ -33,7 +34,7 @@ public:
   void write(const Coordinates& at, uint64_t layer, uint64_t level, const Value& texel);
 
   const TextureKind& kind;
-  TextureShape shape;
+  const TextureShape& shape;
 
 private:
   uint64_t address(const Coordinates& at, uint64_t layer, uint64_t level);

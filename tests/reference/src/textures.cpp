@@ -79,8 +79,13 @@ void read(Machine& machine, Texture& texture, const Call& call) {
     const Coordinates offset = operands.coordinates(true);
     at = {at[0] + offset[0], at[1] + offset[1], at[2] + offset[2]};
   }
+  const uint64_t levelOrSample = texture.kind.isBuffer ? 0 : operands.next().bits();
+  if (!texture.kind.isMultisampled)
+    return setResult(machine, call.result(), texture.read(at, layer, levelOrSample));
+  if (levelOrSample >= texture.shape.samples)
+    machine.memory.fail(Fault::OutOfBounds, "a sample that its texture lacks");
   setResult(machine, call.result(),
-            texture.read(at, layer, texture.kind.isBuffer ? 0 : operands.next().bits()));
+            texture.read(at, (layer * texture.shape.samples) + levelOrSample, 0));
 }
 
 void write(Machine& /*machine*/, Texture& texture, const Call& call) {
@@ -147,17 +152,22 @@ void addQuadGradients(const Machine& machine, const TextureKind& kind, const Gro
 }
 
 template <int Axis> void extent(Machine& /*machine*/, Texture& texture, const Call& call) {
-  const uint64_t level = call.size() > 1 ? call[1].bits() : 0;
+  const uint64_t level = call.size() > 1 && !texture.kind.isMultisampled ? call[1].bits() : 0;
   call.result().setBits(
       0, texture.shape.sizeAt(static_cast<uint32_t>(std::min<uint64_t>(level, 31)))[Axis]);
 }
 
 void arraySize(Machine& /*machine*/, Texture& texture, const Call& call) {
-  call.result().setBits(0, texture.shape.layers / (texture.kind.isCube ? 6 : 1));
+  call.result().setBits(0,
+                        texture.shape.layers / (texture.kind.isCube ? 6 : texture.shape.samples));
 }
 
 void levelCount(Machine& /*machine*/, Texture& texture, const Call& call) {
   call.result().setBits(0, texture.shape.levels);
+}
+
+void sampleCount(Machine& /*machine*/, Texture& texture, const Call& call) {
+  call.result().setBits(0, texture.shape.samples);
 }
 
 const std::map<std::string_view, void (*)(Machine&, Texture&, const Call&)> kOperations = {
@@ -172,7 +182,17 @@ const std::map<std::string_view, void (*)(Machine&, Texture&, const Call&)> kOpe
     {"get_depth", extent<2>},
     {"get_array_size", arraySize},
     {"get_num_mip_levels", levelCount},
+    {"get_num_samples", sampleCount},
 };
+
+const TextureShape& shapeAt(Machine& machine, uint64_t handle) {
+  const std::optional<uint32_t> buffer = machine.memory.bufferAt(handle);
+  if (buffer && machine.dispatch.textures.contains(*buffer))
+    return machine.dispatch.textures.at(*buffer);
+  machine.memory.fail(Fault::Undefined, "an unbound texture");
+  static const TextureShape oneTexel;
+  return oneTexel;
+}
 
 /// Such as `sample` and the kind of `_texture_2d_array`; none for a name of another family.
 std::optional<std::pair<std::string_view, TextureKind>> readName(const Name& name) {
@@ -184,16 +204,15 @@ std::optional<std::pair<std::string_view, TextureKind>> readName(const Name& nam
   const auto mentions = [stem](std::string_view word) {
     return stem.find(word) != std::string_view::npos;
   };
-  if (mentions("_ms"))
-    return std::nullopt;
   return std::pair(
       stem.substr(0, split),
       TextureKind{.dimensions =
                       mentions("3d") ? 3U : (mentions("1d") || mentions("buffer") ? 1U : 2U),
-                  .isArray = stem.ends_with("_array") || mentions("_array_grad"),
+                  .isArray = stem.find("_array", split) != std::string_view::npos,
                   .isCube = mentions("cube"),
                   .isDepth = isDepth,
                   .isBuffer = mentions("buffer"),
+                  .isMultisampled = mentions("_ms"),
                   .gathers = mentions("gather"),
                   .compares = mentions("compare"),
                   .hasGradients = mentions("_grad"),
@@ -204,13 +223,7 @@ std::optional<std::pair<std::string_view, TextureKind>> readName(const Name& nam
 } // namespace
 
 Texture::Texture(Machine& machine, const TextureKind& kind, uint64_t handle)
-    : kind(kind), machine_(machine), handle_(handle) {
-  const std::optional<uint32_t> buffer = machine.memory.bufferAt(handle);
-  if (buffer && machine.dispatch.textures.contains(*buffer))
-    shape = machine.dispatch.textures.at(*buffer);
-  else
-    machine.memory.fail(Fault::Undefined, "an unbound texture");
-}
+    : kind(kind), shape(shapeAt(machine, handle)), machine_(machine), handle_(handle) {}
 
 uint64_t Texture::address(const Coordinates& at, uint64_t layer, uint64_t level) {
   bool inside = level < shape.levels && layer < shape.layers;

@@ -69,6 +69,13 @@ struct Sampler {
 /// One lane of a function constant. It is converted to the constant's declared type.
 using Lane = std::variant<int64_t, double>;
 
+/// The textures and samplers in a buffer, by their byte offset from where it is bound. Its bytes
+/// are an ordinary buffer's, in which a texture that is not null has 8 that are not all zero.
+struct ArgumentBuffer {
+  std::map<uint32_t, size_t> textures;
+  std::map<uint32_t, Sampler> samplers;
+};
+
 /// A translated function and its arguments, by Metal index. Element i of an array of textures or
 /// samplers at index n is at n + i. An index that is left out is unbound.
 struct Function {
@@ -81,6 +88,7 @@ struct Function {
   /// Indices into `Resources::textures`.
   std::map<uint32_t, size_t> textures;
   std::map<uint32_t, Sampler> samplers;
+  std::map<uint32_t, ArgumentBuffer> argumentBuffers;
 };
 
 struct Dispatch {

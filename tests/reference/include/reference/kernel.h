@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,12 +25,15 @@ struct Location {
 };
 
 /// Makes a buffer a texture. A texel is four 32-bit lanes, and texels are ordered by level, layer,
-/// face, slice and row.
+/// face or sample, slice and row.
 struct TextureShape {
   Size3 size{1, 1, 1};
-  /// Array elements times faces.
+  /// Array elements times faces, or times samples.
   uint32_t layers = 1;
   uint32_t levels = 1;
+  uint32_t samples = 1;
+  /// As declared, such as `texture2d<float, read>`, for whoever makes a real texture of it.
+  std::string type{};
 
   [[nodiscard]] Size3 sizeAt(uint32_t level) const;
   /// The number of texels in the levels before this one.
@@ -54,7 +58,9 @@ struct Dispatch {
   ConstantValues constants;
   std::vector<Bytes> buffers;
   std::map<uint32_t, TextureShape> textures;
-  /// Device addresses inside buffers.
+  /// The buffers that stand for the samplers of argument buffers. Each starts with the state.
+  std::set<uint32_t> samplers;
+  /// Device addresses inside buffers. One of a texture or a sampler is its handle.
   std::map<Location, Location> pointers;
   /// By parameter: an index into `buffers`, a threadgroup argument's length, or a sampler's state
   /// as AIR packs it. One that is left out is unbound.
