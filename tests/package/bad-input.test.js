@@ -31,7 +31,7 @@ test.each([
   ["a truncated metallib", library.subarray(0, -100), /truncated/],
   ["a metallib's first bytes", library.subarray(0, 20), /truncated/],
   ["truncated bitcode", air.subarray(0, 500), /truncated/],
-  ["text with a mistake", example("saxpy").replace("fmul", "fmull"), /:27:14/],
+  ["text with a mistake", example("saxpy").replace("fmul", "fmull"), / 28:14: /],
   ["text that crashes the reader", crashingText, /\[crashed\]/],
 ])("%s is refused in one line, and earlier output stays", (_, input, message) => {
   const space = workspace({ in: input, "out.spv": "earlier" });

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "@jest/globals";
 import { corpusFolder, shaderFiles } from "../tools/shader-files.js";
 import { survey } from "../tools/survey.js";
+import { refusedKernels } from "./refused-kernels.js";
 import { schemaErrors } from "./support/schema.js";
 
 const present = existsSync(corpusFolder);
@@ -26,6 +27,13 @@ if (!present) console.warn(`Skipping the corpus: ${corpusFolder} (METAL2VULKAN_C
       expect(own.filter(({ outcome }) => outcome !== "translated")).toEqual([]);
     },
   );
+
+  test("every kernel translates, but for those that are listed with a reason", () => {
+    const refused = results
+      .filter(({ stage, outcome }) => stage === "kernel" && outcome !== "translated")
+      .map(({ file, entry, diagnostic }) => [file, entry, diagnostic.code].join(" "));
+    expect(refused.sort()).toEqual(refusedKernels.map((row) => row.slice(0, 3).join(" ")).sort());
+  });
 
   test("nothing crashes or hangs", () => {
     expect(results.filter(({ outcome }) => ["crashed", "hung"].includes(outcome))).toEqual([]);

@@ -3,9 +3,11 @@
 #include "ir/bits.h"
 #include "lower/conversions.h"
 #include "lower/elementary.h"
+#include "lower/math_library.h"
 #include "lower/memory.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace metal2vulkan::lower {
 namespace {
@@ -58,6 +60,17 @@ Expr applyBinary(Op op, Expr left, Expr right) {
     return left.apply(op, right);
   // Vulkan leaves the remainder of negative operands undefined.
   return left - left.apply(Op::SDiv, right) * right;
+}
+
+/// Without fast math Metal rounds a quotient correctly, where Vulkan may be 2.5 units off. That is
+/// too little to show in 16 bits, and a power of two divides exactly.
+bool needsRoundedQuotient(const llvm::Operator& division) {
+  const auto& math = llvm::cast<llvm::FPMathOperator>(division);
+  const llvm::APFloat* divisor = nullptr;
+  using namespace llvm::PatternMatch;
+  return division.getType()->getScalarType()->isFloatTy() && !math.hasAllowReciprocal() &&
+         !math.hasApproxFunc() &&
+         !(match(division.getOperand(1), m_APFloat(divisor)) && divisor->getExactInverse(nullptr));
 }
 
 Expr compareFloats(CmpInst::Predicate predicate, Expr left, Expr right) {
@@ -302,6 +315,10 @@ ir::Values lowerOperator(Context& context, const llvm::Operator& operation) {
   if (opcode == Instruction::Sub)
     if (const auto difference = lowerPointerDifference(context, operation))
       return {*difference};
+  if (opcode == Instruction::FDiv && needsRoundedQuotient(operation))
+    return mapLeaves(context, operation, [](Expr left, Expr right) {
+      return libraryFunction(air::IntrinsicId::Divide, Precision::Precise, left, right);
+    });
   if (const auto op = binaryOpOf(opcode))
     return mapLeaves(context, operation,
                      [op = *op](Expr left, Expr right) { return applyBinary(op, left, right); });

@@ -24,8 +24,8 @@ void excludeStraddledLocals(ir::Module& module) {
       return;
     const uint32_t bytes = access.accessedType().bytes();
     ir::Resource& memory = access.resource();
-    if (access.op == Op::Atomic || access.literal < bytes || bytes > 4 ||
-        memory.matrixLaneBytes < 2)
+    if (access.op == Op::Atomic || access.literal < bytes ||
+        bytes > kUsedLanes * memory.matrixLaneBytes || memory.matrixLaneBytes < 2)
       memory.matrixLaneBytes = 0;
   });
 }
@@ -41,7 +41,12 @@ Value moveAccess(ir::Builder& builder, ir::Instruction& access, const KnownMulti
   builder.flags.addressing = true;
   access.operands[0] = offset / fullBytes * usedBytes + inMatrix % usedBytes;
   Value isUsed = inMatrix < usedBytes;
-  if (access.op == Op::Load || isUsed->is(1))
+  if (access.op == Op::Load)
+    return &access;
+  // Real kernels clear more matrices than they declare. Apple's compiler drops those stores, as it
+  // keeps matrices in registers.
+  isUsed = (offset < access.resource().size) & isUsed;
+  if (isUsed->is(1))
     return &access;
   if (!isUsed->is(0))
     builder.ifThen(isUsed, [&] {

@@ -15,7 +15,8 @@ function radixSort(names, headerFields) {
         translate(name),
       );
       const random = seeded(1);
-      const distinct = [0, 0xffffffff, ...times(900, random.word)];
+      // The depth sort takes a key of all ones as padding.
+      const distinct = [0, 0xfffffffe, ...times(900, random.word)];
       const original = times(count, () => random.pick(distinct));
       let [keys, payload, nextKeys, nextPayload] = times(4, () => new Uint32Array(padded));
       keys.set(original);

@@ -13,9 +13,10 @@ const quarters = (random, count) => times(count, () => random.int(-4, 4) / 4);
 const elementOf = ({ reflection }) =>
   reflection.bindings.find(({ metalIndex }) => metalIndex === 0).layout.type.replace(/\d$/, "");
 
-function knownAnswers(translate) {
+/** `inner` and `columns` are what the library calls those two sizes of a product. */
+function knownAnswers(translate, { batches, inner, columns }) {
   test("matmul_common multiplies a batch of matrices by one matrix", async () => {
-    const [batches, M, N, K] = [2, 7, 19, 10];
+    const [M, N, K] = [7, 19, 10];
     const random = seeded(1);
     const [a, b] = [quarters(random, batches * M * N), quarters(random, N * K)];
     const kernel = translate("matmul_common");
@@ -26,8 +27,8 @@ function knownAnswers(translate) {
       batch_b: 1,
       batch_c: batches,
       M,
-      N,
-      K,
+      [inner]: N,
+      [columns]: K,
     });
     await dispatch(kernel, {
       buffers: [pack(type, a), pack(type, b), c, params],
@@ -115,5 +116,10 @@ function knownAnswers(translate) {
   });
 }
 
-describeCorpus("tnn/tnn.ios.metallib", knownAnswers);
-describeCorpus("tnn/tnn.macos.metallib", knownAnswers);
+// The iOS library's own code writes every batch's product to the same place.
+describeCorpus("tnn/tnn.ios.metallib", (translate) =>
+  knownAnswers(translate, { batches: 1, inner: "K", columns: "N" }),
+);
+describeCorpus("tnn/tnn.macos.metallib", (translate) =>
+  knownAnswers(translate, { batches: 2, inner: "N", columns: "K" }),
+);

@@ -11,9 +11,9 @@ export function call(name, inputs, output, ...rest) {
   return `%result = call ${mslType(output).llvm} @${name}(${[...operands, ...rest].join(", ")})`;
 }
 
-/** Runs `code`, which makes `%result` of `%a`, `%b` and so on, in one thread for each row. */
-export async function apply(code, inputs, output, rows) {
-  const source = kernel({
+/** A kernel around `code`, which makes `%result` of `%a`, `%b` and so on. */
+export const applying = (code, inputs, output) =>
+  kernel({
     args: [
       device("out", output),
       ...inputs.map((type, index) => device(`in${index}`, type)),
@@ -28,6 +28,10 @@ export async function apply(code, inputs, output, rows) {
       "ret void",
     ].join("\n"),
   });
+
+/** Runs that kernel in one thread for each row. */
+export async function apply(code, inputs, output, rows) {
+  const source = applying(code, inputs, output);
   const results = zeros(output, rows.length);
   const columns = inputs.map((type, index) =>
     pack(
@@ -35,7 +39,11 @@ export async function apply(code, inputs, output, rows) {
       rows.map((row) => row[index]),
     ),
   );
-  await dispatch(translate(source), { buffers: [results, ...columns], threads: rows.length });
+  await dispatch(translate(source, { exactGrid: true }), {
+    buffers: [results, ...columns],
+    threads: rows.length,
+    threadgroupSize: 64,
+  });
   return unpack(output, results);
 }
 

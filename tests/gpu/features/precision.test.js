@@ -1,7 +1,8 @@
 import { describe, expect, test } from "@jest/globals";
 import { seeded, times } from "../support/random.js";
+import { translate } from "../support/translate.js";
 import { mslType, roundTo, unpack } from "../support/types.js";
-import { apply, call, combinations, mismatches } from "./apply.js";
+import { apply, applying, call, combinations, mismatches } from "./apply.js";
 
 const formats = {
   float: { fractionBits: 23, leastExponent: -126 },
@@ -108,6 +109,23 @@ describe.each([
       (actual, exact) => errorOf(name, actual, exact) <= bound,
     ),
   );
+});
+
+test.each([
+  ["float", true],
+  ["fast float", false],
+])("fdiv %s is corrected to the nearest value: %s", (type, isCorrected) => {
+  // lavapipe divides exactly anyway, so this looks for the integer remainder that corrects it.
+  const source = applying(`%result = fdiv ${type} %a, %b`, ["float", "float"], "float");
+  expect(translate(source, { target: "spvasm" }).code.includes("OpConvertFToS")).toBe(isCorrected);
+});
+
+test("fdiv without fast math rounds correctly", () => {
+  const values = floatOperands();
+  const random = seeded(3);
+  const rows = values.map((x) => [x, random.pick(values)]);
+  const isNearest = (actual, exact) => errorOf("float", actual, exact) <= 0.5;
+  return check("%result = fdiv float %a, %b", "float", rows, (x, y) => x / y, isNearest);
 });
 
 describe.each([

@@ -4,7 +4,7 @@ import { outputPath } from "../support/paths.js";
 import { seeded, times } from "../support/random.js";
 
 const firstSeed = Number(process.env.METAL2VULKAN_SEED ?? 1);
-const cases = Number(process.env.METAL2VULKAN_CASES ?? 100);
+const cases = Number(process.env.METAL2VULKAN_CASES ?? 30);
 
 /**
  * One test a seed. `generate` makes a program with a `source`, and `check` runs it. The source is

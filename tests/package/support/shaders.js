@@ -15,7 +15,7 @@ kernel void clear(device float* out [[buffer(0)]]) { out[0] = 0; }
 `;
 
 /** Overflows the stack of LLVM's recursive parser. */
-export const crashingText = `@deep = external global ${"{".repeat(200_000)}`;
+export const crashingText = `define ${"{".repeat(200_000)}`;
 
 /** A function name as `.ll` text spells it, whatever its characters. */
 const symbol = (name) => `@"${Buffer.from(name).toString("hex").replace(/../g, "\\$&")}"`;
