@@ -41,12 +41,7 @@ Value moveAccess(ir::Builder& builder, ir::Instruction& access, const KnownMulti
   builder.flags.addressing = true;
   access.operands[0] = offset / fullBytes * usedBytes + inMatrix % usedBytes;
   Value isUsed = inMatrix < usedBytes;
-  if (access.op == Op::Load)
-    return &access;
-  // Real kernels clear more matrices than they declare. Apple's compiler drops those stores, as it
-  // keeps matrices in registers.
-  isUsed = (offset < access.resource().size) & isUsed;
-  if (isUsed->is(1))
+  if (access.op == Op::Load || isUsed->is(1))
     return &access;
   if (!isUsed->is(0))
     builder.ifThen(isUsed, [&] {

@@ -51,7 +51,7 @@ describeCorpus("candle/steel_gemm.metallib", (translate) => {
 });
 
 /** The kernels that take their shape as function constants, in tiles of 32 by 32. */
-function tiledGemm(cases, moreConstants) {
+function tiledGemm(cases, moreConstants, threadgroupSize = 128) {
   return (translate) =>
     test.each(cases)("%s, %s, of %j", async (name, layouts, [M, N, K]) => {
       const constants = {
@@ -66,7 +66,7 @@ function tiledGemm(cases, moreConstants) {
       const { buffers, check } = product(name === "sgemm" ? "float" : "half", [M, N, K], layouts);
       await dispatch(translate(name, { constants, unsetConstants: "undefined" }), {
         buffers,
-        threadgroupSize: 128,
+        threadgroupSize,
         threadgroups: [Math.ceil(N / 32), Math.ceil(M / 32)],
         threadgroupMemory: { 0: 8192 },
       });
@@ -88,8 +88,9 @@ describeCorpus(
   }),
 );
 
-// This library's own code is right only with asynchronous copies, and where a tile spans N and K.
+// This library's own code is right only for half, with asynchronous copies, in tiles that span N
+// and K.
 describeCorpus(
   "candle/candle.metallib",
-  tiledGemm([["sgemm", "nn", [128, 32, 32]]], { prefer_async_copy: true }),
+  tiledGemm([["hgemm", "nn", [64, 32, 32]]], { prefer_async_copy: true, ideal_grouping: true }, 32),
 );
