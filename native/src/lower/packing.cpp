@@ -125,7 +125,8 @@ private:
     const Expr normal = (rebiased + belowHalf + ((rebiased >> dropped) & 1)) >> dropped;
     const Expr denormal = toNearest(min(x, 1) * reals(stepsInOne));
     const Expr finite = select(x < 0x1p-14, denormal, min(normal, smallInfinity() - 1));
-    return select(isNan(color), masks(), select(x == kInfinity, smallInfinity(), finite));
+    const Expr quietNan = smallInfinity() | (smallInfinity() >> 1);
+    return select(isNan(color), quietNan, select(x == kInfinity, smallInfinity(), finite));
   }
 
   Expr fromSmallFloats(Expr fields) const {

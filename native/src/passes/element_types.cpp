@@ -20,6 +20,8 @@ struct Accesses {
   bool hasAtomic = false;
   /// The widest piece that each store is a whole number of.
   uint32_t storeUnit = 4;
+  /// How many more accesses move whole words than store less than one.
+  int wordMajority = 0;
 
   void add(const ir::Instruction& access, Type type) {
     if (first.isVoid())
@@ -28,15 +30,20 @@ struct Accesses {
     const uint64_t alignment = access.op == Op::Atomic ? type.bytes() : access.literal;
     haveOneType = haveOneType && type == first && alignment >= strideOf(type);
     haveOneLaneSize = haveOneLaneSize && type.bits == first.bits && alignment >= type.laneBytes();
+    const uint64_t unit = llvm::MinAlign(alignment, type.bytes());
     if (access.op == Op::Store)
-      storeUnit = llvm::MinAlign(storeUnit, llvm::MinAlign(alignment, type.bytes()));
+      storeUnit = llvm::MinAlign(storeUnit, unit);
+    wordMajority += unit >= 4 ? 1 : (access.op == Op::Store ? -1 : 0);
   }
 
-  Type widestElement(const Features& features) const {
+  Type widestElement(ResourceKind kind, const Features& features) const {
     if (hasAtomic)
       return ir::kI32;
     if ((first.isFloat() || features.hasInt(first.bits)) && haveOneLaneSize)
       return haveOneType ? first : first.scalar();
+    // In a thread's own memory, a part of a word is stored without atomics.
+    if (kind == ResourceKind::Thread && wordMajority > 0)
+      return ir::kI32;
     return features.hasInt(8 * storeUnit) ? ir::intType(8 * storeUnit) : ir::kI32;
   }
 };
@@ -64,8 +71,9 @@ Failure chooseElementTypes(ir::Module& module, const Features& features) {
     if (hasViews || accesses[memory.id].first.isVoid())
       continue;
     // Without a layout extension, a uniform buffer's array has a stride of 16 bytes.
-    memory.elementType =
-        memory.uniformBuffer ? ir::kI32.withLanes(4) : accesses[memory.id].widestElement(features);
+    memory.elementType = memory.uniformBuffer
+                             ? ir::kI32.withLanes(4)
+                             : accesses[memory.id].widestElement(memory.kind, features);
     const auto isTooLong = [&] {
       return memory.contents.size() > size_t{kMaxTableElements} * strideOf(memory.elementType);
     };

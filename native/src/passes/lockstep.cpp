@@ -1,7 +1,6 @@
 // Two accesses of one threadgroup object conflict if one writes, no barrier lies between them, and
-// another lane may be behind the other. A load that follows a store always gets a barrier. The
-// other orders are the daily bread of well-synchronized kernels, so they get one only in a kernel
-// that knows of SIMD-groups, uses volatile, or has a conflict of the first kind.
+// another lane may be behind the other. A kernel need not know of SIMD-groups to count on this: it
+// may simply never have been run with more than 32 threads.
 
 #include "ir/builder.h"
 #include "passes/offsets.h"
@@ -12,6 +11,7 @@
 namespace metal2vulkan::passes {
 namespace {
 
+using ir::Builtin;
 using ir::Op;
 using ir::Value;
 
@@ -25,6 +25,8 @@ struct Access {
   const ir::Region* region = nullptr;
   SplitOffset offset;
   uint32_t bytes = 0;
+  /// Whether several lanes may use one place.
+  bool isCommon = false;
 };
 
 using Accesses = std::vector<Access>;
@@ -40,20 +42,54 @@ bool isSame(Value left, Value right, unsigned depth = 6) {
                           [&](Value one, Value other) { return isSame(one, other, depth - 1); });
 }
 
-std::optional<Access> accessOf(const ir::Instruction& instruction, const ir::Region& region) {
-  if (!ir::isByteAccess(instruction.op) ||
-      instruction.resource().kind != ir::ResourceKind::Threadgroup)
-    return std::nullopt;
-  const bool isAtomic = instruction.op == Op::Atomic;
-  return Access{.memory = &instruction.resource(),
-                .reads = !instruction.type.isVoid(),
-                .writes = isAtomic
-                              ? instruction.payload<ir::AtomicAccess>().combine != ir::Combine::Load
-                              : instruction.op == Op::Store,
-                .region = &region,
-                .offset = splitOffset(instruction.operands[0]),
-                .bytes = instruction.accessedType().bytes()};
-}
+/// The integers that count a thread's position, and so are taken to differ from lane to lane.
+class LaneValues {
+public:
+  explicit LaneValues(const ir::Module& module)
+      : values_(module.instructionCount()), variables_(module.variables.size()) {
+    ir::walk(module, [&](const ir::Instruction& instruction) {
+      values_[instruction.id] = countsPosition(instruction);
+      if (instruction.op == Op::Set && contains(instruction.operands[0]))
+        variables_[instruction.variable().id] = true;
+    });
+  }
+
+  bool contains(Value value) const { return values_[value->id]; }
+
+private:
+  bool countsPosition(const ir::Instruction& instruction) const {
+    constexpr uint64_t kLaneBits = 31;
+    switch (instruction.op) {
+    case Op::Input:
+      return llvm::is_contained(
+          {Builtin::ThreadIndex, Builtin::ThreadInThreadgroup, Builtin::ThreadInGrid},
+          instruction.port().builtin);
+    case Op::Get:
+      return variables_[instruction.variable().id];
+    case Op::And:
+      return contains(instruction.operands[0]) &&
+             (instruction.operands[1]->splatBits().value_or(0) & kLaneBits) == kLaneBits;
+    case Op::Extract:
+      return instruction.literal == 0 && contains(instruction.operands[0]);
+    case Op::Shl:
+    case Op::Trunc:
+    case Op::ZExt:
+    case Op::SExt:
+      return contains(instruction.operands[0]);
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+    case Op::Or:
+    case Op::Xor:
+      return contains(instruction.operands[0]) || contains(instruction.operands[1]);
+    default:
+      return false;
+    }
+  }
+
+  std::vector<bool> values_;
+  std::vector<bool> variables_;
+};
 
 void add(Accesses& accesses, const Access& access) {
   if (accesses.size() < kMaxTrackedAccesses) {
@@ -69,18 +105,10 @@ void add(Accesses& accesses, const Access& access) {
 class Lockstep {
 public:
   Lockstep(ir::Module& module, bool simdOperationsWait)
-      : module_(module), simdOperationsWait_(simdOperationsWait),
-        ordersAll_(module.awareOfSimdGroups) {}
+      : module_(module), simdOperationsWait_(simdOperationsWait), laneValues_(module) {}
 
   void run() {
     noteNesting(module_.entry().body);
-    if (!ordersAll_) {
-      Accesses none;
-      visit(module_.entry().body, {}, none);
-      if (!foundConflict_)
-        return;
-      ordersAll_ = true;
-    }
     Accesses none;
     visit(module_.entry().body, {}, none);
   }
@@ -88,12 +116,28 @@ public:
 private:
   void noteNesting(const ir::Region& region) {
     for (Value instruction : region) {
-      ordersAll_ |= instruction->flags.isVolatile && accessOf(*instruction, region);
       for (const ir::Region& inner : instruction->regions()) {
         outer_[&inner] = &region;
         noteNesting(inner);
       }
     }
+  }
+
+  std::optional<Access> accessOf(const ir::Instruction& instruction,
+                                 const ir::Region& region) const {
+    if (!ir::isByteAccess(instruction.op) ||
+        instruction.resource().kind != ir::ResourceKind::Threadgroup)
+      return std::nullopt;
+    const bool isAtomic = instruction.op == Op::Atomic;
+    return Access{.memory = &instruction.resource(),
+                  .reads = !instruction.type.isVoid(),
+                  .writes = isAtomic ? instruction.payload<ir::AtomicAccess>().combine !=
+                                           ir::Combine::Load
+                                     : instruction.op == Op::Store,
+                  .region = &region,
+                  .offset = splitOffset(instruction.operands[0]),
+                  .bytes = instruction.accessedType().bytes(),
+                  .isCommon = !laneValues_.contains(instruction.operands[0])};
   }
 
   /// Whether each lane that runs `inner` runs `outer` too.
@@ -107,8 +151,6 @@ private:
     const bool bothUpdate = first.reads && first.writes && second.reads && second.writes;
     if (first.memory != second.memory || bothUpdate || (!first.writes && !second.writes))
       return false;
-    if (!ordersAll_ && !(first.writes && second.reads))
-      return false;
     if (!first.region || !second.region)
       return first.reads || second.reads;
     const bool sameBase = isSame(first.offset.base, second.offset.base);
@@ -118,21 +160,19 @@ private:
       return false;
     // Filling a tile takes many stores, to places that differ; overwriting happens under a branch.
     if (!first.reads && !second.reads)
-      return first.region != second.region && (!sameBase || !first.offset.base);
-    // A lane that wrote a place itself needs no other lane to read it.
+      return first.region != second.region && (!sameBase || first.isCommon);
+    // A lane needs no other lane to read a place that it alone writes.
     const Access& writer = first.writes ? first : second;
     const Access& reader = first.writes ? second : first;
     const int64_t intoWritten = first.writes ? distance : -distance;
-    return !sameBase || intoWritten < 0 || intoWritten + reader.bytes > writer.bytes ||
-           !encloses(writer.region, reader.region);
+    return !sameBase || writer.isCommon || intoWritten < 0 ||
+           intoWritten + reader.bytes > writer.bytes || !encloses(writer.region, reader.region);
   }
 
-  bool conflict(const Accesses& earlier, const Accesses& later) {
-    const bool found = llvm::any_of(earlier, [&](const Access& first) {
+  bool conflict(const Accesses& earlier, const Accesses& later) const {
+    return llvm::any_of(earlier, [&](const Access& first) {
       return llvm::any_of(later, [&](const Access& second) { return conflict(first, second); });
     });
-    foundConflict_ |= found;
-    return found && ordersAll_;
   }
 
   bool waits(Op op) const {
@@ -227,8 +267,7 @@ private:
 
   ir::Module& module_;
   bool simdOperationsWait_;
-  bool ordersAll_;
-  bool foundConflict_ = false;
+  LaneValues laneValues_;
   llvm::DenseMap<const ir::Region*, const ir::Region*> outer_;
 };
 

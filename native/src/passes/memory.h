@@ -11,7 +11,8 @@ namespace metal2vulkan::passes {
 /// Computes in 32 bits the 64-bit integers whose high half nothing reads, as in AIR's offsets.
 void narrowOffsets(ir::Module& module);
 
-/// Keeps only the two lanes that a thread uses of each SIMD-group matrix in a local.
+/// Keeps only the two lanes that a thread uses of each SIMD-group matrix in a local. Beside other
+/// members, it keeps as much of each matrix as the loads of the local may reach.
 void shrinkMatrixLocals(ir::Module& module);
 
 /// Gives each load and store the alignment that it can count on, in place of the declared one.

@@ -97,6 +97,29 @@ void addMoves(CaseList& cases) {
               std::string(kHints) + "; as = 1.5");
 }
 
+/// A struct of matrices and a member after them, which a run-time offset may reach too.
+void addLocal(CaseList& cases) {
+  cases.add({"struct_of_matrices", parametersOf("f32", "f32", "f32"),
+             R"(
+  %local = alloca <{ [3 x <64 x float>], [6 x i16], [244 x i8] }>, align 256
+  call void @llvm.memset.p0.i64(ptr align 256 %local, i8 0, i64 1024, i1 false))" +
+                 load("a", "f32") + R"(
+  %own = urem i32 %group, 3
+  %own.at = getelementptr <64 x float>, ptr %local, i32 %own
+  store <64 x float> %a, ptr %own.at, align 256
+  %member.at = getelementptr i8, ptr %local, i32 778
+  %short = trunc i32 %t to i16
+  store i16 %short, ptr %member.at, align 2
+  %slot = urem i32 %t, 2
+  %slot.at = getelementptr [384 x i16], ptr %local, i32 %slot, i32 5
+  %member = load i16, ptr %slot.at, align 2
+  %kept = load <64 x float>, ptr %own.at, align 256
+  %first = uitofp i16 %member to float
+  %d = insertelement <64 x float> %kept, float %first, i32 0)" +
+                 store("f32")},
+            kHints);
+}
+
 void addCopies(CaseList& cases) {
   const std::string copyOut = R"(
   store ptr %event, ptr %events
@@ -136,6 +159,7 @@ void addMatrixCases(CaseList& cases) {
   cases.beginGroup("matrices");
   addProducts(cases);
   addMoves(cases);
+  addLocal(cases);
   addCopies(cases);
 }
 

@@ -145,6 +145,20 @@ done:
   %other.at = getelementptr i32, ptr addrspace(3) @shared, i32 %other
   %result = load i32, ptr addrspace(3) %other.at)";
   add("lockstep_exchange", readOpposite);
+  add("lockstep_common_place", R"(
+  %first = udiv i32 %t, %width
+  %common = getelementptr i32, ptr addrspace(3) @shared, i32 %first
+  call void @air.wg.barrier(i32 2, i32 1)
+  %isFirst = icmp ult i32 %t, %width
+  br i1 %isFirst, label %update, label %updated
+update:
+  %old = load i32, ptr addrspace(3) %common
+  %new = mul i32 %old, 3
+  store i32 %new, ptr addrspace(3) %common
+  br label %updated
+updated:
+  call void @air.wg.barrier(i32 2, i32 1)
+  %result = load i32, ptr addrspace(3) %common)");
   add("simdgroup_barrier", "\n  call void @air.simdgroup.barrier(i32 2, i32 4)" + readOpposite);
   const std::string readAcross = R"(
   %other = xor i32 %t, 127
@@ -166,6 +180,20 @@ leave:
 stay:
   call void @air.wg.barrier(i32 2, i32 1))" +
                                    readAcross);
+  cases.add({"lockstep_unawares",
+             {"device uint values", "uint thread_position_in_grid i",
+              "uint thread_index_in_threadgroup t"},
+             std::string(kShare) + R"(
+  call void @air.wg.barrier(i32 2, i32 1)
+  %other = xor i32 %t, 7
+  %other.at = getelementptr i32, ptr addrspace(3) @shared, i32 %other
+  %theirs = load i32, ptr addrspace(3) %other.at
+  store i32 %theirs, ptr addrspace(3) %own
+  call void @air.wg.barrier(i32 2, i32 1)
+  %result = load i32, ptr addrspace(3) %own
+  store i32 %result, ptr addrspace(1) %value.at)",
+             kSharedWords},
+            "threads.x = 32; groups.x = 2; values = random");
 }
 
 } // namespace

@@ -50,20 +50,42 @@ public:
     const Plan plan = planFor(entry_, kernel_, hints_, settings_);
     obstacle_ = plan.obstacle;
     verdict_.blocks = covered_.size();
-    for (const Recipe& recipe : plan.recipes)
-      if (!agreesOn(recipe))
+    for (Trial& trial : trialsOf(plan))
+      if (!agreesOn(trial))
         return verdict_;
     conclude();
     return verdict_;
   }
 
 private:
-  bool agreesOn(const Recipe& recipe) {
-    Inputs inputs(kernel_.signature(), hints_, recipe, settings_.host);
-    const reference::Outcome explored = inputs.run(kernel_);
-    if (explored.fault != reference::Fault::None)
-      return true;
-    Expectation expectation(kernel_, inputs.complete(explored));
+  struct Trial {
+    Inputs inputs;
+    reference::Dispatch dispatch;
+  };
+
+  /// They get the same lengths of threadgroup memory, so that one pipeline may serve them all.
+  std::vector<Trial> trialsOf(const Plan& plan) {
+    std::vector<Trial> trials;
+    std::map<uint32_t, uint64_t> lengths;
+    for (const Recipe& recipe : plan.recipes) {
+      Inputs inputs(kernel_.signature(), hints_, recipe, settings_.host);
+      const reference::Outcome explored = inputs.run(kernel_);
+      if (explored.fault != reference::Fault::None)
+        continue;
+      trials.push_back({inputs, inputs.complete(explored)});
+      for (const auto& [parameter, length] : explored.threadgroupLengths)
+        lengths[parameter] =
+            std::max(lengths[parameter], trials.back().dispatch.arguments[parameter]);
+    }
+    for (Trial& trial : trials)
+      for (const auto& [parameter, length] : lengths)
+        trial.dispatch.arguments[parameter] = length;
+    return trials;
+  }
+
+  bool agreesOn(Trial& trial) {
+    const Inputs& inputs = trial.inputs;
+    Expectation expectation(kernel_, std::move(trial.dispatch));
     const reference::Outcome& outcome = expectation.outcome();
     if (settings_.log != nullptr)
       *settings_.log << "input: " << inputs.describe() << "\n  writes " << outcome.bytesWritten

@@ -10,6 +10,8 @@
 #include <sstream>
 #include <utility>
 
+#include <spirv/unified1/spirv.hpp11>
+
 namespace metal2vulkan::differential {
 namespace {
 
@@ -63,6 +65,14 @@ std::vector<Bytes> runKernel(const reference::Dispatch& given, Arguments& argume
     dispatch.maxThreadgroupsAtOnce = 1;
   gpu().run(dispatch, arguments.resources);
   return arguments.results();
+}
+
+/// Sets a hint, which changes no result.
+void forbidUnrolling(std::vector<uint32_t>& words) {
+  constexpr size_t kHeaderWords = 5;
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16)
+    if (static_cast<spv::Op>(words[at] & 0xFFFF) == spv::Op::OpLoopMerge)
+      words[at + 3] = static_cast<uint32_t>(spv::LoopControlMask::DontUnroll);
 }
 
 class VulkanRunner {
@@ -152,6 +162,8 @@ private:
       options.unsetConstants = UnsetConstants::Undefined;
     }
     Translation translation = library_->translate(entry.source.name, options);
+    if (settings_.keepsLoops)
+      forbidUnrolling(translation.words);
     if (settings_.tamperWithOutput)
       settings_.tamperWithOutput(translation.words);
     return translations_[constants] = std::move(translation);

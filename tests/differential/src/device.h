@@ -9,6 +9,8 @@ struct DeviceSettings {
   std::string options = "{}";
   /// Gives function constants to the translator. Otherwise they are specialized, where it can.
   bool foldConstants = false;
+  /// Asks the driver not to unroll loops, which is most of lavapipe's time for large kernels.
+  bool keepsLoops = false;
   /// The folder that takes each module and its reflection; empty for none.
   std::filesystem::path dump;
   /// Change what the translator reads and what it writes, to show that the runner notices.

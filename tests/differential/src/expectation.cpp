@@ -13,7 +13,9 @@ using reference::Fault;
 using reference::Mark;
 using reference::Scalar;
 
-constexpr uint32_t kMaxVariations = 32;
+constexpr uint32_t kVariations = 32;
+/// An integer gets no room beyond the values that were seen, so one that varies needs more runs.
+constexpr uint32_t kVariationsForIntegers = 512;
 /// A float may be this many times as far from the reference as the furthest varied run is.
 constexpr double kSpreadFactor = 4;
 /// A tolerance above this part of a value, and of its buffer's typical value, means little.
@@ -184,6 +186,9 @@ std::string Expectation::describe(const Dispute& dispute) {
          << decodeReal(scalar, dispute.actual);
   else
     text << std::hex << std::showbase << dispute.expected << ", got " << dispute.actual;
+  if (const auto [least, greatest] = std::ranges::minmax(dispute.varied);
+      !isReal(scalar) && least != greatest)
+    text << "; rounding gave " << least << " to " << greatest;
   return text.str();
 }
 
@@ -200,15 +205,22 @@ Comparison Expectation::compare(const std::vector<Bytes>& actual) {
     });
   };
   settle();
-  for (uint32_t seed = 1; seed <= kMaxVariations && !open.empty(); ++seed) {
+  const auto isVaryingInteger = [](const Dispute& dispute) {
+    return !isReal(dispute.element.scalar) &&
+           std::ranges::min(dispute.varied) != std::ranges::max(dispute.varied);
+  };
+  const auto mostRuns = [&] {
+    return std::ranges::all_of(open, isVaryingInteger) ? kVariationsForIntegers : kVariations;
+  };
+  for (uint32_t seed = 1; !open.empty() && seed <= mostRuns(); ++seed) {
     const reference::Outcome varied = runVariation({.garbage = 0, .order = seed, .rounding = seed});
     if (varied.fault == Fault::None)
       for (Dispute& dispute : open)
         dispute.varied.push_back(dispute.element.bitsIn(varied.buffers));
     settle();
   }
-  // A negative float and a small integer.
-  for (const uint8_t garbage : {0xC6, 0x01})
+  // A negative float, a small integer, and huge floats and halves.
+  for (const uint8_t garbage : {0xC6, 0x01, 0x7B, 0xFB})
     if (!open.empty() && tryGarbage(garbage))
       return {{}, outcome_.bytesWritten};
   settle();

@@ -28,6 +28,7 @@ compares all their memory and results. Without a path it takes the corpus.
   --options JSON       the translator's options, or @FILE
   --profile FILE       a Khronos profiles JSON; the translator uses only what it has
   --fold-constants     give function constants to the translator, not to the pipeline
+  --keep-loops         ask the driver not to unroll loops; lavapipe then compiles much faster
   --reference-only     choose and check the inputs, and translate nothing
   --require-all        fail if a kernel is not compared
   --no-cache           search for inputs again, and keep none
@@ -48,8 +49,8 @@ using Flags = std::map<std::string, std::string>;
 
 Flags readFlags(int count, char** words) {
   std::vector<option> options;
-  for (const char* name : {"cases", "fold-constants", "reference-only", "require-all", "no-cache",
-                           "reuse", "list", "verbose", "help"})
+  for (const char* name : {"cases", "fold-constants", "keep-loops", "reference-only", "require-all",
+                           "no-cache", "reuse", "list", "verbose", "help"})
     options.push_back({name, no_argument, nullptr, 0});
   for (const char* name : {"only", "stage", "sample", "seed", "options", "profile", "hints", "jobs",
                            "timeout", "dump"})
@@ -97,6 +98,7 @@ CheckSettings settingsOf(const Flags& flags) {
   DeviceSettings device;
   device.options = optionsOf(flags);
   device.foldConstants = flags.contains("fold-constants");
+  device.keepsLoops = flags.contains("keep-loops");
   device.dump = textOf(flags, "dump", "");
   CheckSettings settings = checkingOnVulkan(device);
   settings.seed = numberOf(flags, "seed", 1);

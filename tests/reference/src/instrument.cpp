@@ -25,6 +25,20 @@ bool becomesPointer(const Value& value, unsigned depth = 0) {
                           });
 }
 
+bool loadsPointer(const Instruction& instruction) {
+  return isa<LoadInst>(instruction) && instruction.getType()->isIntegerTy(64) &&
+         becomesPointer(instruction);
+}
+
+bool showsBitsOfComputedReal(const Instruction& instruction) {
+  if (!isa<BitCastInst>(instruction))
+    return false;
+  const Value* source = instruction.getOperand(0);
+  return isa<BinaryOperator, FPTruncInst, FPExtInst>(source) &&
+         source->getType()->isFPOrFPVectorTy() && instruction.getType()->isIntOrIntVectorTy() &&
+         source->getType()->getScalarSizeInBits() == instruction.getType()->getScalarSizeInBits();
+}
+
 bool isShared(const Value* pointer) {
   const auto space = static_cast<Space>(pointer->getType()->getPointerAddressSpace());
   return space == Space::Device || space == Space::Threadgroup;
@@ -125,6 +139,11 @@ private:
     case Instruction::LShr:
     case Instruction::AShr:
       return guardShift(instruction);
+    case Instruction::ExtractElement:
+    case Instruction::InsertElement:
+      return guardLane(instruction);
+    case Instruction::BitCast:
+      return hideNanBits(instruction);
     case Instruction::ShuffleVector:
       return fillUnusedLanes(cast<ShuffleVectorInst>(instruction));
     case Instruction::Unreachable:
@@ -203,6 +222,30 @@ private:
     if (auto* known = dyn_cast<Constant>(fits); known && known->isAllOnesValue())
       return nullptr;
     return builder_.CreateSelect(fits, builder_.Insert(shift.clone()), garbage(type));
+  }
+
+  Value* guardLane(Instruction& instruction) {
+    Value* lane = instruction.getOperand(instruction.getNumOperands() - 1);
+    if (isa<ConstantInt>(lane))
+      return nullptr;
+    Value* fits = builder_.CreateICmpULT(
+        builder_.CreateZExt(lane, builder_.getInt64Ty()),
+        builder_.getInt64(valueTypeOf(instruction.getOperand(0)->getType()).lanes));
+    return builder_.CreateSelect(fits, builder_.Insert(instruction.clone()),
+                                 garbage(instruction.getType()));
+  }
+
+  /// Nothing says which NaN an operation gives.
+  Value* hideNanBits(Instruction& cast) {
+    Value* real = cast.getOperand(0);
+    Type* type = cast.getType();
+    if (!castsOfComputedReals_.contains(&cast))
+      return nullptr;
+    const APInt quiet =
+        APFloat::getQNaN(real->getType()->getScalarType()->getFltSemantics()).bitcastToAPInt();
+    return builder_.CreateSelect(builder_.CreateFCmpUNO(real, real),
+                                 builder_.CreateOr(garbage(type), ConstantInt::get(type, quiet)),
+                                 builder_.Insert(cast.clone()));
   }
 
   void guardDivision(Instruction& division) {
@@ -391,14 +434,14 @@ private:
     }
   }
 
-  static DenseSet<const Instruction*> findPointerLoads(Module& module) {
-    DenseSet<const Instruction*> loads;
-    for (Function& function : module)
-      for (Instruction& instruction : instructions(function))
-        if (isa<LoadInst>(instruction) && instruction.getType()->isIntegerTy(64) &&
-            becomesPointer(instruction))
-          loads.insert(&instruction);
-    return loads;
+  /// What must be seen before the rewrite changes the instructions around it.
+  DenseSet<const Instruction*> findAll(bool (*matches)(const Instruction&)) const {
+    DenseSet<const Instruction*> found;
+    for (const Function& function : compilation_.module)
+      for (const Instruction& instruction : instructions(function))
+        if (matches(instruction))
+          found.insert(&instruction);
+    return found;
   }
 
   Compilation& compilation_;
@@ -406,7 +449,8 @@ private:
   Arithmetic arithmetic_;
   const DataLayout& layout_;
   IRBuilder<> builder_;
-  const DenseSet<const Instruction*> pointers_ = findPointerLoads(compilation_.module);
+  const DenseSet<const Instruction*> pointers_ = findAll(loadsPointer);
+  const DenseSet<const Instruction*> castsOfComputedReals_ = findAll(showsBitsOfComputedReal);
   std::map<std::tuple<std::string, bool, std::vector<Type*>>, uint32_t> callees_;
   uint32_t nextBlock_ = 0;
   bool lockstep_ = false;

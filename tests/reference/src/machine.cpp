@@ -94,11 +94,14 @@ std::vector<uint32_t> Machine::ordered(uint32_t count) const {
 }
 
 void Machine::resolveArguments() {
+  std::set<std::pair<Role, uint32_t>> slots;
   for (const auto& [number, argument] : dispatch.arguments) {
     const ParameterPlan& plan = program_.parameters.at(number);
     const Role role = program_.signature.parameters[number].role;
     if (role >= Role::BuiltIn || evaluate(plan.enabled) == 0)
       continue;
+    if (!slots.emplace(role, evaluate(plan.index)).second)
+      memory.fail(Fault::Undefined, "the constants leave two arguments in one slot");
     uint64_t address = argument | kSamplerState;
     if (role == Role::Threadgroup)
       address = memory.addThreadgroupArgument(number, static_cast<uint32_t>(argument));

@@ -13,7 +13,8 @@ constexpr uint32_t kMaxThreadgroupMemory = 32768;
 
 Memory::Memory(Program& program, const Dispatch& dispatch, const RunOptions& options,
                Outcome& outcome)
-    : program_(program), options_(options), outcome_(outcome) {
+    : program_(program), options_(options), outcome_(outcome),
+      bufferStart_((options.variation.garbage * 0x01010101U) & ~15U) {
   addRegion("null", Space::Device, 0);
   for (const Variable& variable : program.variables) {
     Region& region = addRegion(variable.name, variable.space, variable.size);
@@ -69,7 +70,7 @@ uint64_t Memory::addThreadgroupArgument(uint32_t parameter, uint32_t length) {
 }
 
 uint64_t Memory::addressOfBuffer(Location location) const {
-  return addressOf(bufferRegions_.at(location.buffer)) + location.offset;
+  return addressOf(bufferRegions_.at(location.buffer)) + bufferStart_ + location.offset;
 }
 
 std::optional<uint32_t> Memory::bufferAt(uint64_t address) const {
@@ -163,10 +164,10 @@ void Memory::settle() {
 Memory::View Memory::locate(uint64_t address, Access access) {
   settle();
   --program_.registers.fuel;
-  const uint64_t offset = address & lowBits(kOffsetBits);
   // Rounding names the right region for a negative offset too.
   const uint64_t number = (address + addressOf(1) / 2) >> kOffsetBits;
   Region& region = *regions_[number < regions_.size() ? number : 0];
+  const uint64_t offset = (address - (region.buffer ? bufferStart_ : 0)) & lowBits(kOffsetBits);
   if (offset + access.size > region.limit)
     return refuse(Fault::OutOfBounds, region, offset, access);
   // Apple's GPUs need no more than words to be aligned, but a bound buffer's contract says more.

@@ -74,6 +74,8 @@ private:
   Program& program_;
   const RunOptions& options_;
   Outcome& outcome_;
+  /// The low half of a buffer's address, which is as unspecified as its region.
+  uint32_t bufferStart_;
   std::vector<std::unique_ptr<Region>> regions_;
   std::vector<uint32_t> bufferRegions_;
   PendingStore pending_;

@@ -151,10 +151,11 @@ void addQuadGradients(const Machine& machine, const TextureKind& kind, const Gro
   request.gradients = gradients;
 }
 
-template <int Axis> void extent(Machine& /*machine*/, Texture& texture, const Call& call) {
+template <int Axis> void extent(Machine& machine, Texture& texture, const Call& call) {
   const uint64_t level = call.size() > 1 && !texture.kind.isMultisampled ? call[1].bits() : 0;
-  call.result().setBits(
-      0, texture.shape.sizeAt(static_cast<uint32_t>(std::min<uint64_t>(level, 31)))[Axis]);
+  call.result().setBits(0, level < texture.shape.levels
+                               ? texture.shape.sizeAt(static_cast<uint32_t>(level))[Axis]
+                               : machine.garbage());
 }
 
 void arraySize(Machine& /*machine*/, Texture& texture, const Call& call) {

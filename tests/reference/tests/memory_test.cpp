@@ -65,12 +65,23 @@ TEST(ReferenceVariations, UnspecifiedValuesAreTheGarbage) {
   for (const std::string body :
        {"  %v = load i32, ptr addrspace(3) @shared",
         "  %local = alloca i32\n  %v = load i32, ptr %local", "  %v = freeze i32 undef",
-        "  %far = add i32 %t, 32\n  %v = shl i32 1, %far"})
+        "  %far = add i32 %t, 32\n  %v = shl i32 1, %far",
+        "  %far = add i32 %t, 2\n  %v = extractelement <2 x i32> zeroinitializer, i32 %far"})
     EXPECT_THAT(valuesOf<uint32_t>(runWords(body + "\n  store i32 %v, ptr addrspace(1) %own", 1,
                                             {.variation = {.garbage = 0x46}})
                                        .buffers[0]),
                 ElementsAre(0x46464646))
         << body;
+}
+
+TEST(ReferenceVariations, AddressesAndTheBitsOfNansChangeWithTheGarbage) {
+  const auto wordOf = [](const std::string& body) {
+    return valuesOf<uint32_t>(runWords(body + "\n  store i32 %v, ptr addrspace(1) %own", 1,
+                                       {.variation = {.garbage = 0x46}})
+                                  .buffers[0])[0];
+  };
+  EXPECT_EQ(wordOf("  %v = ptrtoint ptr addrspace(1) %own to i32"), 0x46464640);
+  EXPECT_EQ(wordOf("  %nan = fdiv float 0.0, 0.0\n  %v = bitcast float %nan to i32"), 0x7FC64646);
 }
 
 TEST(ReferenceCoverage, RecordsTheBlocksThatRan) {
