@@ -8,5 +8,6 @@ const project = (name) => ({
 
 export default {
   projects: [project("package"), project("gpu"), project("toolchain")],
+  maxWorkers: "100%",
   testTimeout: 120_000,
 };

@@ -36,7 +36,7 @@ Expr floatToInteger(Expr value, const Conversion& how) {
   const uint64_t greatest = how.greatest();
   // The greatest integer that fits and that a float holds.
   const uint64_t held = greatest & ~(greatest >> kSignificandBits);
-  const double beyond = static_cast<double>(greatest / 2 + 1) * 2;
+  const double beyond = static_cast<double>((greatest >> 1U) + 1) * 2;
   const Expr x =
       how.rounding ? value.toFloat().apply(wholeNumberOp(*how.rounding)) : value.toFloat();
   // The lower bound also replaces a NaN.
