@@ -1,6 +1,7 @@
 #include "metal2vulkan/options.h"
 
 #include "ir/interface.h"
+#include "graphics_options.h"
 #include "profile.h"
 #include "support/option_value.h"
 
@@ -156,6 +157,11 @@ void readOptions(const OptionValue& root, Options& options) {
                {"unalignedBuffers", into(options.unalignedBuffers)},
                {"uniformBuffers", into(options.uniformBuffers)},
                {"pixelCoordinateSamplers", into(options.pixelCoordinateSamplers)},
+               {"textureFormats", with(readTextureFormats)},
+               {"sampleCount", with(readSampleCount)},
+               {"stageInput", with(readStageInput)},
+               {"explicitLoopSamples", into(options.explicitLoopSamples)},
+               {"passthrough", into(options.passthrough)},
                {"wordAccess", into(options.wordAccess)},
                {"flipY", into(options.flipY)},
                {"validate", into(options.validate)},

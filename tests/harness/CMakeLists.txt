@@ -2,6 +2,8 @@ find_package(Vulkan REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(gpu_harness STATIC
+  src/arguments.cpp
+  src/blending.cpp
   src/compute.cpp
   src/descriptors.cpp
   src/device_features.cpp
@@ -10,6 +12,7 @@ add_library(gpu_harness STATIC
   src/gpu.cpp
   src/hidden_values.cpp
   src/instance.cpp
+  src/multisample_copy.cpp
   src/pipeline_layout.cpp
   src/reflection.cpp
   src/render.cpp
@@ -19,7 +22,7 @@ add_library(gpu_harness STATIC
   src/stage.cpp)
 target_compile_features(gpu_harness PUBLIC cxx_std_20)
 target_include_directories(gpu_harness PUBLIC include)
-target_link_libraries(gpu_harness PRIVATE Vulkan::Vulkan nlohmann_json::nlohmann_json)
+target_link_libraries(gpu_harness PRIVATE Vulkan::Vulkan nlohmann_json::nlohmann_json metal2vulkan::spirv)
 # Vulkan's structures are written with designated initialisers, and what is left out must be zero.
 target_compile_options(gpu_harness PRIVATE -Wno-missing-field-initializers)
 

@@ -42,6 +42,29 @@ struct DeviceProfile {
   std::map<std::string, uint64_t, std::less<>> limits;
 };
 
+/// Where a kernel's `[[stage_in]]` attributes come from: Metal's `stageInputDescriptor`.
+struct StageInput {
+  /// Which coordinate of the thread's position picks the element, directly or through an index.
+  enum class Step : uint8_t { Constant, X, Y, XIndexed, YIndexed };
+  struct Attribute {
+    /// A case of `MTLAttributeFormat`, such as `float3`.
+    std::string format;
+    uint32_t offset = 0;
+    uint32_t bufferIndex = 0;
+  };
+  struct Layout {
+    uint32_t stride = 0;
+    Step step = Step::X;
+  };
+
+  /// By `[[attribute(n)]]`.
+  std::map<uint32_t, Attribute> attributes;
+  /// By buffer index.
+  std::map<uint32_t, Layout> layouts;
+  uint32_t indexBufferIndex = 0;
+  uint32_t indexBytes = 2;
+};
+
 struct Options {
   Target target = Target::Spirv;
   /// By name or decimal index. A value is text such as `true`, `-3`, `0x10`, `1.5` or `1,2,3`.
@@ -68,6 +91,15 @@ struct Options {
   bool uniformBuffers = false;
   /// Indices of the `[[sampler(n)]]` that the host creates with pixel coordinates.
   std::set<uint32_t> pixelCoordinateSamplers;
+  /// Cases of `MTLPixelFormat` for writable textures, by name or decimal index.
+  std::map<std::string, std::string> textureFormats;
+  /// The samples of a pixel. Without it framebuffer fetch takes there to be one.
+  std::optional<uint32_t> sampleCount;
+  StageInput stageInput;
+  /// Leaves no sample with implicit derivatives in a loop that threads leave in different turns.
+  bool explicitLoopSamples = false;
+  /// Gives, for a fragment function, a vertex shader that feeds it over the whole viewport.
+  bool passthrough = false;
   /// Reads and writes buffers by scalars, even where a vector is proven to be aligned.
   bool wordAccess = false;
   bool flipY = true;

@@ -26,27 +26,17 @@ constexpr auto kRows = [] {
   return rows;
 }();
 
-const Row* findRow(std::string_view stem) {
-  const auto row = std::ranges::lower_bound(kRows, stem, {}, &Row::stem);
-  return row != kRows.end() && row->stem == stem ? &*row : nullptr;
+/// A texture function may share its stem with another function.
+const Row* findRow(std::string_view stem, bool ofTextures = false) {
+  for (const Row& row : std::ranges::equal_range(kRows, stem, {}, &Row::stem))
+    if ((row.family == Family::Texture) == ofTextures)
+      return &row;
+  return nullptr;
 }
 
 bool readShape(llvm::StringRef words, Intrinsic& intrinsic) {
-  TextureShape& shape = intrinsic.shape;
-  if (words.consume_front("buffer")) {
-    shape.dimension = Dimension::Buffer;
-    words.consume_front("_1d");
-  } else if (words.consume_front("1d")) {
-    shape.dimension = Dimension::D1;
-  } else if (words.consume_front("3d")) {
-    shape.dimension = Dimension::D3;
-  } else if (words.consume_front("cube")) {
-    shape.dimension = Dimension::Cube;
-  } else if (!words.consume_front("2d")) {
+  if (!consumeShape(words, intrinsic.shape))
     return false;
-  }
-  shape.multisampled = words.consume_front("_ms");
-  shape.arrayed = words.consume_front("_array");
   intrinsic.gradients = words.consume_front("_grad");
   return words.empty();
 }
@@ -55,8 +45,8 @@ bool readShape(llvm::StringRef words, Intrinsic& intrinsic) {
 const Row* findTextureRow(llvm::StringRef stem, Intrinsic& intrinsic) {
   for (const llvm::StringRef kind : {"_texture_", "_depth_"}) {
     const auto [operation, words] = stem.split(kind);
-    const Row* row = findRow(operation);
-    if (row && row->family == Family::Texture && readShape(words, intrinsic)) {
+    const Row* row = findRow(operation, /*ofTextures=*/true);
+    if (row && readShape(words, intrinsic)) {
       intrinsic.shape.depth = kind == "_depth_";
       intrinsic.compares = operation.ends_with("_compare");
       return row;
@@ -72,8 +62,7 @@ const Row* findPlainRow(llvm::StringRef first, Intrinsic& intrinsic) {
     llvm::SmallString<64> stem(first);
     for (const llvm::StringRef part : llvm::ArrayRef(suffixes).take_front(extra))
       stem.append({"_", part});
-    const Row* row = findRow(stem.str());
-    if (row && row->family != Family::Texture) {
+    if (const Row* row = findRow(stem.str())) {
       suffixes.erase(suffixes.begin(), suffixes.begin() + extra);
       return row;
     }
@@ -99,11 +88,29 @@ const Row* findRowOf(llvm::StringRef stem, bool isLlvm, Intrinsic& intrinsic) {
 
 } // namespace
 
+bool consumeShape(llvm::StringRef& words, TextureShape& shape) {
+  if (words.consume_front("buffer")) {
+    shape.dimension = Dimension::Buffer;
+    words.consume_front("_1d");
+  } else if (words.consume_front("1d")) {
+    shape.dimension = Dimension::D1;
+  } else if (words.consume_front("3d")) {
+    shape.dimension = Dimension::D3;
+  } else if (words.consume_front("cube")) {
+    shape.dimension = Dimension::Cube;
+  } else if (!words.consume_front("2d")) {
+    return false;
+  }
+  shape.multisampled = words.consume_front("_ms");
+  shape.arrayed = words.consume_front("_array");
+  return true;
+}
+
 bool Intrinsic::has(llvm::StringRef suffix) const { return llvm::is_contained(suffixes, suffix); }
 
 bool Intrinsic::isConvergent() const {
   return family == Family::Barrier || family == Family::Simd || family == Family::Matrix ||
-         family == Family::AsyncCopy || family == Family::Fragment || id == IntrinsicId::Sample;
+         family == Family::AsyncCopy || family == Family::Fragment || id == IntrinsicId::Sample || id == IntrinsicId::ClampedLevel || id == IntrinsicId::UnclampedLevel;
 }
 
 std::optional<Intrinsic> decodeIntrinsic(llvm::StringRef name) {

@@ -53,4 +53,7 @@ struct Intrinsic {
 
 std::optional<Intrinsic> decodeIntrinsic(llvm::StringRef name);
 
+/// Takes words such as `2d_ms_array` off the front. Intrinsics and types spell shapes alike.
+bool consumeShape(llvm::StringRef& words, TextureShape& shape);
+
 } // namespace metal2vulkan::air

@@ -80,32 +80,91 @@ std::vector<const llvm::MDNode*> nodesOf(const llvm::Module& module, llvm::Strin
   return {named->op_begin(), named->op_end()};
 }
 
-/// Nodes can be shared or cyclic, so `budget` bounds the members of all levels together.
-std::vector<TypeLayout> readMembers(const llvm::MDNode* node, unsigned depth, unsigned& budget) {
-  constexpr unsigned kMaxDepth = 64;
-  std::vector<TypeLayout> members;
-  std::vector<TypeLayout> nested;
-  for (Cursor cursor(node); !cursor.atEnd() && budget > 0 && depth < kMaxDepth;) {
-    --budget;
-    if (const auto key = cursor.text()) {
-      if (*key == "air.struct_type_info")
-        nested = readMembers(cursor.node(), depth + 1, budget);
-      else
-        cursor.skip();
-    } else if (const auto offset = cursor.number()) {
-      TypeLayout& member = members.emplace_back();
-      member.offset = *offset;
-      member.size = cursor.number().value_or(0);
-      member.arrayLength = cursor.number().value_or(0);
-      member.typeName = cursor.text().value_or("");
-      member.name = cursor.text().value_or("");
-      member.members = std::exchange(nested, {});
-    } else {
-      cursor.skip();
-    }
-  }
-  return members;
+Argument readArgument(const llvm::MDNode* node, bool withMembers);
+
+struct Members {
+  std::vector<TypeLayout> layouts;
+  /// Their places count from the start of the struct.
+  std::vector<Argument> handles;
+};
+
+/// Takes a handle that is placed within one element of `member`.
+Argument placedIn(const TypeLayout& member, Argument handle) {
+  MemberPlace& place = handle.place;
+  place.offset += member.offset;
+  if (member.arrayLength != 0)
+    place.arrays.insert(place.arrays.begin(),
+                        {std::max(member.size, kHandleBytes), member.arrayLength});
+  place.path.insert(0, "." + member.name + (member.arrayLength != 0 ? "[]" : ""));
+  return handle;
 }
+
+/// Reads the description of an argument's struct.
+class MemberReader {
+public:
+  explicit MemberReader(Argument& owner) : owner_(owner) {}
+
+  Members read(const llvm::MDNode* node, unsigned depth) {
+    constexpr unsigned kMaxDepth = 64;
+    Members members;
+    Members nested;
+    for (Cursor cursor(node); !cursor.atEnd() && budget_ > 0 && depth < kMaxDepth;) {
+      --budget_;
+      if (const auto key = cursor.text()) {
+        if (*key == "air.struct_type_info")
+          nested = read(cursor.node(), depth + 1);
+        else
+          readSuffix(*key, cursor, members);
+      } else if (const auto offset = cursor.number()) {
+        readMember(*offset, cursor, std::exchange(nested, {}), members);
+      } else {
+        cursor.skip();
+      }
+    }
+    return members;
+  }
+
+private:
+  void readMember(uint32_t offset, Cursor& cursor, Members nested, Members& members) {
+    TypeLayout& member = members.layouts.emplace_back();
+    member.offset = offset;
+    member.size = cursor.number().value_or(0);
+    member.arrayLength = cursor.number().value_or(0);
+    member.typeName = cursor.text().value_or("");
+    member.name = cursor.text().value_or("");
+    member.members = std::move(nested.layouts);
+    for (Argument& handle : nested.handles)
+      members.handles.push_back(placedIn(member, std::move(handle)));
+    owner_.mayHoldAddresses |= llvm::StringRef(member.typeName).contains("long");
+  }
+
+  /// Reads what follows the last member.
+  void readSuffix(llvm::StringRef key, Cursor& cursor, Members& members) {
+    const llvm::MDNode* node = cursor.node();
+    if (!node)
+      cursor.skip();
+    if (key == "air.raster_order_group")
+      owner_.qualifiers.push_back("raster_order_group");
+    if (key != "air.indirect_argument" || !node || members.layouts.empty())
+      return;
+    Argument resource = readArgument(node, /*withMembers=*/false);
+    if (resource.has("raster_order_group") && resource.role != "texture")
+      owner_.qualifiers.push_back("raster_order_group");
+    if (resource.role != "texture" && resource.role != "sampler") {
+      owner_.mayHoldAddresses |= resource.role != "indirect_constant";
+      return;
+    }
+    // An `array<texture, N>` counts as one element.
+    const TypeLayout& member = members.layouts.back();
+    if (member.size > kHandleBytes)
+      resource.place = {.path = "[]", .arrays = {{kHandleBytes, member.size / kHandleBytes}}};
+    members.handles.push_back(placedIn(member, std::move(resource)));
+  }
+
+  Argument& owner_;
+  /// Nodes can be shared or cyclic, so this bounds the members of all levels together.
+  unsigned budget_ = 1U << 16U;
+};
 
 void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
   if (word == "function_constant") {
@@ -133,31 +192,36 @@ void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
   } else if (word == "buffer_size") {
     argument.bufferSize = cursor.number();
   } else if (word == "struct_type_info") {
-    unsigned budget = 1U << 16U;
-    argument.layout.members = readMembers(cursor.node(), 0, budget);
+    Members members = MemberReader(argument).read(cursor.node(), 0);
+    argument.layout.members = std::move(members.layouts);
+    argument.handles = std::move(members.handles);
   } else {
     argument.qualifiers.push_back(word);
   }
 }
 
+Argument readArgument(const llvm::MDNode* node, bool withMembers) {
+  Argument argument;
+  Cursor cursor(node);
+  argument.parameter = cursor.number().value_or(0);
+  while (!cursor.atEnd()) {
+    std::optional<llvm::StringRef> word = cursor.text();
+    if (!word || (!withMembers && word == "air.struct_type_info"))
+      cursor.skip();
+    else if (word->consume_front("air."))
+      readAttribute(*word, cursor, argument);
+    else if (argument.key.empty())
+      argument.key = *word;
+  }
+  if (argument.layout.size == 0)
+    argument.layout.size = argument.bufferSize.value_or(0);
+  return argument;
+}
+
 std::vector<Argument> readArguments(const llvm::MDNode* list) {
   std::vector<Argument> arguments;
-  for (Cursor nodes(list); const llvm::MDNode* node = nodes.node();) {
-    Argument& argument = arguments.emplace_back();
-    Cursor cursor(node);
-    argument.parameter = cursor.number().value_or(0);
-    while (!cursor.atEnd()) {
-      std::optional<llvm::StringRef> word = cursor.text();
-      if (!word)
-        cursor.skip();
-      else if (word->consume_front("air."))
-        readAttribute(*word, cursor, argument);
-      else if (argument.key.empty())
-        argument.key = *word;
-    }
-    if (argument.layout.size == 0)
-      argument.layout.size = argument.bufferSize.value_or(0);
-  }
+  for (Cursor nodes(list); const llvm::MDNode* node = nodes.node();)
+    arguments.push_back(readArgument(node, /*withMembers=*/true));
   return arguments;
 }
 

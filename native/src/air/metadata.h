@@ -48,6 +48,12 @@ struct Argument {
   TypeLayout layout;
   /// The words that take no operand, such as `flat` or `read_write`.
   llvm::SmallVector<llvm::StringRef, 4> qualifiers;
+  /// For an argument buffer, its textures and samplers at any depth.
+  std::vector<Argument> handles;
+  /// For one of those, where it is.
+  MemberPlace place;
+  /// Whether a member is a pointer, or an integer that is wide enough for one.
+  bool mayHoldAddresses = false;
 
   bool has(llvm::StringRef qualifier) const;
   /// What Metal matches a varying by.

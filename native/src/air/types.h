@@ -20,6 +20,27 @@ struct TypeLayout {
   std::vector<TypeLayout> members;
 };
 
+/// Where a texture or sampler stands in an array or in an argument buffer.
+struct MemberPlace {
+  struct Array {
+    uint32_t stride = 0;
+    /// Zero when only the host knows.
+    uint32_t length = 0;
+  };
+
+  /// Such as `materials[].albedo`.
+  std::string path;
+  /// Of its first element.
+  uint32_t offset = 0;
+  /// The arrays that it is in, outermost first.
+  std::vector<Array> arrays;
+
+  bool isUnbounded() const { return !arrays.empty() && arrays.front().length == 0; }
+};
+
+/// What a texture or sampler takes in memory.
+constexpr uint32_t kHandleBytes = 8;
+
 enum class Dimension : uint8_t { D1, D2, D3, Cube, Buffer };
 
 struct TextureShape {

@@ -13,6 +13,7 @@
 namespace metal2vulkan::ir {
 
 struct Instruction;
+struct ImageFormat;
 
 enum class ResourceKind : uint8_t {
   Buffer,
@@ -24,9 +25,17 @@ enum class ResourceKind : uint8_t {
   Table,
   Texture,
   Sampler,
+  /// A colour attachment that a fragment function reads.
+  Attachment,
 };
 
 enum class SampleType : uint8_t { Float, Sint, Uint };
+
+/// A texture or sampler in an argument buffer.
+struct BufferMember {
+  uint32_t bufferIndex = 0;
+  air::MemberPlace place;
+};
 
 /// Something that a pointer or a handle can refer to.
 struct Resource {
@@ -57,6 +66,19 @@ struct Resource {
   SampleType sampleType = SampleType::Float;
   bool storageImage = false;
   std::optional<air::SamplerState> samplerState;
+  /// Whether a sampler is used for depth comparisons; it is then used for nothing else.
+  bool compares = false;
+  /// Its descriptors; where `isUnbounded`, those for each element of the host's array.
+  uint32_t count = 1;
+  std::optional<BufferMember> member;
+  /// Of a storage image, where it is known.
+  const ImageFormat* format = nullptr;
+  /// A storage image is a view of one level, so each texture has `levelCount` descriptors.
+  uint32_t firstLevel = 0;
+  uint32_t levelCount = 1;
+
+  /// Whether it is in a raster order group.
+  bool rasterOrdered = false;
 
   // Read off the final code.
   bool read = false;
@@ -71,7 +93,15 @@ struct Resource {
 
   bool isDescriptor() const {
     return kind == ResourceKind::Buffer || kind == ResourceKind::Texture ||
-           kind == ResourceKind::Sampler;
+           kind == ResourceKind::Sampler || kind == ResourceKind::Attachment;
+  }
+  bool isHandle() const { return isDescriptor() && kind != ResourceKind::Buffer; }
+  bool isUnbounded() const { return member && member->place.isUnbounded(); }
+  bool isArray() const { return count > 1 || isUnbounded(); }
+  /// Whether its accesses name a level.
+  bool hasLevels() const {
+    return kind == ResourceKind::Texture && !storageImage && !shape.multisampled &&
+           shape.dimension != air::Dimension::Buffer;
   }
 };
 
@@ -111,6 +141,8 @@ enum class Builtin : uint8_t {
   FrontFacing,
   PointCoord,
   PrimitiveId,
+  Barycentric,
+  LinearBarycentric,
   SampleId,
   SampleMask,
   FragDepth,
@@ -170,6 +202,11 @@ enum class HiddenRole : uint8_t {
   GridSize,
   DispatchBase,
   ThreadgroupCount,
+  StageInOrigin,
+  StageInSize,
+  AmplificationId,
+  AmplificationCount,
+  SampleCount,
 };
 
 struct HiddenValue {

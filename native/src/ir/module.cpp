@@ -21,6 +21,9 @@ Type typeOf(Builtin builtin) {
     return kI32.withLanes(3);
   case Builtin::FragCoord:
     return kF32.withLanes(4);
+  case Builtin::Barycentric:
+  case Builtin::LinearBarycentric:
+    return kF32.withLanes(3);
   case Builtin::PointCoord:
     return kF32.withLanes(2);
   case Builtin::FrontFacing:
@@ -38,6 +41,8 @@ uint32_t wordsOf(HiddenRole role) {
   case HiddenRole::GridSize:
   case HiddenRole::DispatchBase:
   case HiddenRole::ThreadgroupCount:
+  case HiddenRole::StageInOrigin:
+  case HiddenRole::StageInSize:
     return 3;
   default:
     return 1;

@@ -55,6 +55,8 @@ struct Flags {
   /// A step of an address computation, which never relies on wrapping.
   bool addressing : 1 = false;
   bool isVolatile : 1 = false;
+  /// Threads may differ in the index into an array of descriptors.
+  bool nonUniform : 1 = false;
 };
 
 struct Instruction {

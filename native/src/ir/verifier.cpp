@@ -57,6 +57,7 @@ bool isValidSpecial(const Instruction& instruction) {
   case Op::Set:
     return allOfType(operands, 1, instruction.variable().type);
   case Op::Input:
+  case Op::Interpolate:
     return type == instruction.port().type;
   case Op::Output:
     return allOfType(operands, 1, instruction.port().type);
@@ -97,9 +98,11 @@ bool isValidSpecial(const Instruction& instruction) {
     return first == kBool;
   case Op::Sample:
   case Op::Gather:
+  case Op::SampledLevel:
     return first == kHandle && operands[1]->type == kHandle && operands[2]->type.scalar() == kF32;
   case Op::ReadTexel:
   case Op::WriteTexel:
+  case Op::AtomicTexel:
     return first == kHandle && operands[1]->type.scalar() == kI32;
   default:
     return true;

@@ -2,6 +2,7 @@
 
 #include "lower/intrinsics.h"
 #include "lower/memory.h"
+#include "lower/table_access.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/KnownBits.h>
@@ -20,6 +21,8 @@ public:
         alignment_(call.instruction.getParamAlign(0).valueOrOne().value()) {
     if (call.intrinsic.id != IntrinsicId::MemSet) {
       source_ = pointerOf(context_, call.operand(1));
+      contents_ = context_.roots.handlesIn(call.operand(1));
+      source_->roots = &contents_.memory;
       alignment_ = std::min(alignment_, call.instruction.getParamAlign(1).valueOrOne().value());
     }
     alignment_ = std::min<uint64_t>(alignment_, 4);
@@ -53,6 +56,7 @@ public:
   }
 
   bool isSmall(uint64_t bytes) const { return bytes <= kMaxUnrolledUnits * alignment_; }
+  const RootSet& handles() const { return contents_.members; }
 
 private:
   ir::Value read(ir::Value offset, uint64_t unit) {
@@ -76,6 +80,7 @@ private:
   Context& context_;
   Pointer target_;
   std::optional<Pointer> source_;
+  HandleRead contents_;
   uint64_t alignment_;
 };
 
@@ -90,6 +95,8 @@ ir::Values lowerMemoryFunction(const IntrinsicCall& call) {
     copy.unrolled(*bytes);
   else
     copy.looped();
+  if (!copy.handles().empty())
+    copyHandles(call.context, call.instruction, copy.handles());
   return {};
 }
 

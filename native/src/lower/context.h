@@ -37,6 +37,8 @@ public:
   PointerRoots roots;
   /// By root, and by which view of it.
   llvm::DenseMap<std::pair<RootId, unsigned>, ir::Resource*> resources;
+  /// The inputs behind the roots that are an `interpolant`.
+  llvm::DenseMap<RootId, ir::Port*> interpolants;
   /// Runs before the entry point's own code.
   ir::Region prologue;
   /// The lanes that a matrix product reads, once the prologue computes them.

@@ -1,15 +1,23 @@
 #include "lower/handles.h"
 
+#include "air/texture_type.h"
 #include "lower/texture_operands.h"
 
 namespace metal2vulkan::lower {
+namespace {
 
-ir::Value chooseRoot(Context& context, const Pointer& handle, ir::Type result, Choice choice,
-                     llvm::function_ref<ir::Value(RootId)> body) {
+/// Pointers that were kept together share their roots, so those that cannot be meant are left out.
+ir::Value choose(Context& context, const llvm::Value* operand, Choice choice, ir::Type result,
+                 llvm::function_ref<bool(const Root&)> fits, RootBody body) {
+  const Pointer handle = pointerOf(context, operand);
   RootSet choices = *handle.roots;
-  llvm::erase(choices, kNullRoot);
+  llvm::erase_if(choices,
+                 [&](RootId root) { return root > kAddressRoot && !fits(context.roots[root]); });
+  if (choices.size() < handle.roots->size() && (choices.empty() || choices.back() == kNullRoot))
+    context.refuse(code::kInvalidAir,
+                   "a texture or sampler is used in a way that its type forbids");
   const auto valueFor = [&](RootId root) {
-    ir::Value value = root == kNullRoot ? nullptr : body(root);
+    ir::Value value = root == kNullRoot ? nullptr : body(root, handle.offset);
     return value || result.isVoid() ? value : context.builder.zero(result);
   };
   if (choice == Choice::Select)
@@ -20,39 +28,67 @@ ir::Value chooseRoot(Context& context, const Pointer& handle, ir::Type result, C
   return results.empty() ? nullptr : values.front();
 }
 
-ir::Value handleOf(Context& context, ir::Resource& resource) {
-  return context.module.create(Op::Handle, ir::kHandle, {}, 0, &resource);
+bool allows(const air::TextureType& type, TextureUse use) {
+  if (!use.texel.isVoid() && use.texel.isInt() != type.integers)
+    return false;
+  return use.access == TextureUse::Access::Any ||
+         type.writable == (use.access == TextureUse::Access::Write);
 }
 
-Expr sizeOf(Context& context, ir::Value texture, ir::Value level) {
+} // namespace
+
+ir::Value withTexture(const IntrinsicCall& call, TextureUse use, ir::Type result, RootBody body) {
+  const auto usable = [&](const Root& root) {
+    return root.isHandle() && root.argument->role == "texture" &&
+           allows(air::textureTypeOf(*root.argument), use);
+  };
+  const auto hasShape = [&](const Root& root) {
+    return usable(root) && air::shapeOfType(root.argument->typeName) == call.intrinsic.shape;
+  };
+  // A type's name only narrows the choice: the call says what shape the texture has.
+  Context& context = call.context;
+  if (llvm::any_of(context.roots.of(call.operand(0)),
+                   [&](RootId root) { return hasShape(context.roots[root]); }))
+    return choose(context, call.operand(0), use.choice, result, hasShape, body);
+  return choose(context, call.operand(0), use.choice, result, usable, body);
+}
+
+ir::Value withSampler(Context& context, const llvm::Value* sampler, Choice choice, ir::Type result,
+                      RootBody body) {
+  const auto isSampler = [](const Root& root) {
+    return root.kind == Root::Kind::Global || root.kind == Root::Kind::Literal ||
+           (root.isHandle() && root.argument->role == "sampler");
+  };
+  return choose(context, sampler, choice, result, isSampler, body);
+}
+
+ir::Value emitOn(Context& context, llvm::ArrayRef<Handle> handles, Op op, ir::Type type,
+                 llvm::ArrayRef<ir::Value> operands, uint64_t literal) {
+  llvm::SmallVector<ir::Value, 10> all;
+  for (const Handle& handle : handles)
+    all.push_back(context.module.create(Op::Handle, ir::kHandle, {}, 0, handle.resource));
+  llvm::append_range(all, operands);
+  for (const Handle& handle : handles)
+    if (handle.index)
+      all.push_back(handle.index);
+  return context.builder.emit(op, type, all, literal);
+}
+
+Expr sizeOf(Context& context, Handle texture, ir::Value level) {
   ir::Builder& builder = context.builder;
-  const ir::Resource& resource = texture->resource();
-  const air::TextureShape shape = resource.shape;
+  const air::TextureShape shape = texture.resource->shape;
   const unsigned axes = axesOf(shape.dimension);
   const ir::Type type = ir::kI32.withLanes(axes + (shape.arrayed ? 1 : 0));
-  if (!resource.storageImage && !shape.multisampled && shape.dimension != air::Dimension::Buffer)
+  if (texture.resource->hasLevels())
     return context.expr(
-        builder.emit(Op::TextureSize, type, {texture, level ? level : builder.word(0)}));
-  ir::Value first = builder.emit(Op::TextureSize, type, {texture});
+        emitOn(context, texture, Op::TextureSize, type, level ? level : builder.word(0)));
+  ir::Value first = emitOn(context, texture, Op::TextureSize, type, {});
   if (!level)
     return context.expr(first);
-  // A storage image is a view of one level.
   ir::Values lanes = builder.lanesOf(first);
   for (ir::Value& lane : llvm::MutableArrayRef(lanes).take_front(axes))
     lane = max(context.expr(lane) >> min(context.expr(level), 31), 1);
   return context.expr(builder.construct(lanes));
-}
-
-ir::Type texelTypeOf(const ir::Resource& texture) {
-  return (texture.sampleType == ir::SampleType::Float ? ir::kF32 : ir::kI32).withLanes(4);
-}
-
-bool requireTexelKind(Context& context, const ir::Resource& texture, ir::Type type) {
-  if (texelTypeOf(texture).isFloat() == type.isFloat())
-    return true;
-  context.refuse(code::kInvalidAir, "the texture '" + texture.name +
-                                        "' is used with another kind of texel than it declares");
-  return false;
 }
 
 ir::Value withLayer(ir::Builder& builder, ir::Value coordinate, ir::Value layer) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "lower/pointers.h"
+#include "lower/descriptors.h"
+#include "lower/intrinsics.h"
 
 namespace metal2vulkan::lower {
 
@@ -8,21 +9,30 @@ namespace metal2vulkan::lower {
 /// derivatives may not, so there each candidate is sampled and one result is picked.
 enum class Choice : uint8_t { Branch, Select };
 
-/// Gives what `body` makes of the root that a texture or sampler leads to. It is zero for a null
-/// handle and where `body` refuses by giving null.
-ir::Value chooseRoot(Context& context, const Pointer& handle, ir::Type result, Choice choice,
-                     llvm::function_ref<ir::Value(RootId)> body);
+/// What a call does with its texture.
+struct TextureUse {
+  enum class Access : uint8_t { Any, Sample, Write };
+  Access access = Access::Any;
+  /// The texels that it reads or writes; void for a question.
+  ir::Type texel;
+  Choice choice = Choice::Branch;
+};
 
-ir::Value handleOf(Context& context, ir::Resource& resource);
+/// Takes a root and the offset into it. Gives null after refusing, and where there is no result.
+using RootBody = llvm::function_ref<ir::Value(RootId, ir::Value)>;
+
+/// Gives what `body` makes of the texture that is the call's first operand, or zero if that is
+/// null.
+ir::Value withTexture(const IntrinsicCall& call, TextureUse use, ir::Type result, RootBody body);
+ir::Value withSampler(Context& context, const llvm::Value* sampler, Choice choice, ir::Type result,
+                      RootBody body);
+
+/// Emits an instruction on descriptors, with its operands in the order that ops.def gives.
+ir::Value emitOn(Context& context, llvm::ArrayRef<Handle> handles, Op op, ir::Type type,
+                 llvm::ArrayRef<ir::Value> operands, uint64_t literal = 0);
 
 /// The size of a level, with the number of layers as a last lane. A null level is the first.
-Expr sizeOf(Context& context, ir::Value texture, ir::Value level = nullptr);
-
-/// The type of the texels that Vulkan reads from a texture and writes to it.
-ir::Type texelTypeOf(const ir::Resource& texture);
-
-/// Refuses unless the texture's texels are floats exactly when `type` is.
-bool requireTexelKind(Context& context, const ir::Resource& texture, ir::Type type);
+Expr sizeOf(Context& context, Handle texture, ir::Value level = nullptr);
 
 /// The coordinate with the layer, if there is one, as a last lane.
 ir::Value withLayer(ir::Builder& builder, ir::Value coordinate, ir::Value layer);

@@ -20,6 +20,8 @@ struct IntrinsicCall {
 
   /// Refuses operands that this intrinsic is not known to take. Gives zeros for the result.
   ir::Values refuseForm() const;
+  /// Refuses, and gives false, in any other stage.
+  bool requireFragmentStage() const;
 };
 
 /// Lowers a call of a function that the module does not define.

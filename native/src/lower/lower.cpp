@@ -4,6 +4,7 @@
 #include "lower/instructions.h"
 #include "lower/intrinsics.h"
 #include "lower/pointers.h"
+#include "lower/resources.h"
 #include "lower/stage_inputs.h"
 #include "lower/stage_outputs.h"
 
@@ -208,6 +209,10 @@ Failure lowerEntryPoint(const air::EntryPoint& entry, const prepare::Prepared& p
   if (context.layout.isBigEndian() || context.layout.getPointerSizeInBits(air::kDevice) != 64)
     return makeError(code::kUnsupportedType, "the module is not 64-bit little-endian AIR",
                      "compile it for air64");
+  for (const auto* list : {&entry.arguments, &entry.results})
+    for (const air::Argument& argument : *list)
+      if (argument.role.starts_with("imageblock"))
+        refuseArgument(context, argument);
   FunctionLowering lowering(context, locations);
   for (const llvm::Function* function : prepared.functions)
     if (!context.failure())

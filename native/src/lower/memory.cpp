@@ -2,6 +2,7 @@
 
 #include "ir/bits.h"
 #include "lower/resources.h"
+#include "lower/table_access.h"
 
 namespace metal2vulkan::lower {
 namespace {
@@ -55,28 +56,32 @@ uint32_t capped(uint64_t alignment) { return static_cast<uint32_t>(llvm::MinAlig
 
 } // namespace
 
+Expr inBoundBuffer(Context& context, const ir::Resource& memory, Expr offset) {
+  if (memory.kind != ir::ResourceKind::Buffer ||
+      !context.options.unalignedBuffers.contains(memory.metalIndex.value_or(0)))
+    return offset;
+  ir::Value remainder = context.builder.hidden(ir::HiddenRole::BufferRemainder, memory.metalIndex);
+  return offset + (context.expr(remainder) & ~3U);
+}
+
 ir::Values withMemory(Context& context, const Pointer& pointer, llvm::ArrayRef<ir::Type> results,
                       llvm::function_ref<ir::Values(ir::Resource&, ir::Value)> body) {
+  // Pointers that were kept together share their roots, but a handle is never memory.
   RootSet choices;
-  for (const RootId root : *pointer.roots) {
-    // Pointers that were kept together share their roots, but a handle is never memory.
-    if (root != kNullRoot && (!context.roots[root].isHandle() || pointer.roots->size() == 1))
-      choices.push_back(root);
+  for (const RootId id : *pointer.roots) {
+    const Root& root = context.roots[id];
+    if (id != kNullRoot && (!root.isHandle() || !root.members.empty()))
+      choices.push_back(id);
   }
+  if (choices.empty() && !pointer.roots->empty() && pointer.roots->back() != kNullRoot)
+    context.refuse(code::kInvalidAir, "a texture or sampler is accessed as memory");
   return branchOnRoot(context, pointer, choices, results, [&](RootId root) -> ir::Values {
     ir::Resource* memory = memoryOf(context, root);
     if (!memory)
       return {};
     if (root == kAddressRoot)
       return body(*memory, pointer.address);
-    Expr offset = context.expr(pointer.offset);
-    if (memory->kind == ir::ResourceKind::Buffer &&
-        context.options.unalignedBuffers.contains(memory->metalIndex.value_or(0))) {
-      ir::Value remainder =
-          context.builder.hidden(ir::HiddenRole::BufferRemainder, memory->metalIndex);
-      offset = offset + (context.expr(remainder) & ~3U);
-    }
-    return body(*memory, offset);
+    return body(*memory, inBoundBuffer(context, *memory, context.expr(pointer.offset)));
   });
 }
 
@@ -105,9 +110,13 @@ ir::Values lowerLoad(Context& context, const llvm::LoadInst& instruction) {
   const Pointer source = pointerOf(context, instruction.getPointerOperand());
   context.builder.flags.isVolatile = !instruction.isSimple();
   ir::Values leaves;
+  const HandleRead read = context.roots.handlesReadBy(instruction);
   for (const Field& field : fieldsOf(context, instruction.getType())) {
-    ir::Value value = load(context, advance(context, source, field.offset), field.type,
-                           llvm::MinAlign(instruction.getAlign().value(), field.offset));
+    const Pointer place = advance(context, source, field.offset);
+    const uint64_t alignment = llvm::MinAlign(instruction.getAlign().value(), field.offset);
+    ir::Value value = !read.members.empty() && (field.isPointer || field.type.bits == 64)
+                          ? loadWithHandles(context, read, place, field.type, alignment)
+                          : load(context, place, field.type, alignment);
     if (field.isPointer)
       leaves.append(decodePointer(context, context.roots.of(&instruction), value));
     else
@@ -122,6 +131,7 @@ void lowerStore(Context& context, const llvm::StoreInst& instruction) {
     return;
   const Pointer destination = pointerOf(context, instruction.getPointerOperand());
   const auto fields = fieldsOf(context, stored->getType());
+  refuseHandleStore(context, instruction);
   Leaves leaves = context.leaves(stored);
   if (context.failure())
     return;

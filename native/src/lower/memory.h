@@ -4,6 +4,9 @@
 
 namespace metal2vulkan::lower {
 
+/// Counts an offset from the start of the descriptor, which may lie before that of a buffer.
+Expr inBoundBuffer(Context& context, const ir::Resource& memory, Expr offset);
+
 /// Runs `body` with the memory that the pointer leads to, and its offset or address there.
 ir::Values withMemory(Context& context, const Pointer& pointer, llvm::ArrayRef<ir::Type> results,
                       llvm::function_ref<ir::Values(ir::Resource&, ir::Value)> body);

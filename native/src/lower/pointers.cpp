@@ -3,6 +3,7 @@
 #include "ir/bits.h"
 #include "lower/instructions.h"
 #include "lower/resources.h"
+#include "lower/table_access.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -140,6 +141,8 @@ ir::Value isNull(Context& context, const Pointer& pointer) {
       return context.expr(pointer.address) == 0;
     if (id != kNullRoot && !root.isExternal())
       return context.builder.boolean(false);
+    if (root.member)
+      return isUnbound(context, id, pointer.offset);
     const Expr atStart = context.expr(pointer.offset) == 0;
     if (id == kNullRoot)
       return atStart;
@@ -147,9 +150,9 @@ ir::Value isNull(Context& context, const Pointer& pointer) {
       refuseArgument(context, *root.argument);
       return atStart;
     }
-    const HiddenRole role =
-        root.isBuffer() ? HiddenRole::BufferUnbound : HiddenRole::TextureUnbound;
-    return atStart & (hiddenOf(context, role, id) != 0);
+    if (root.isBuffer())
+      return atStart & (hiddenOf(context, HiddenRole::BufferUnbound, id) != 0);
+    return atStart & ((hiddenOf(context, HiddenRole::TextureUnbound, id) & 1) != 0);
   });
 }
 

@@ -3,7 +3,6 @@
 #include "lower/stage_inputs.h"
 
 #include <llvm/IR/Constants.h>
-#include <llvm/Support/Endian.h>
 
 namespace metal2vulkan::lower {
 namespace {
@@ -13,6 +12,8 @@ using ir::ResourceKind;
 constexpr uint64_t kMaxObjectBytes = 16U << 20U;
 constexpr uint32_t kMaxUniformBufferBytes = 16U << 10U;
 constexpr uint32_t kMaxSlot = 1U << 16U;
+/// No argument can have this name.
+constexpr const char* kStageInName = "[[stage_in]]";
 
 bool serialize(const llvm::DataLayout& layout, const llvm::Constant& constant,
                llvm::MutableArrayRef<uint8_t> bytes) {
@@ -174,6 +175,7 @@ ir::Resource* addBuffer(Context& context, const Root& root) {
     return addThreadgroupArgument(context, argument);
   ir::Resource& buffer = addArgument(context, ResourceKind::Buffer, argument);
   buffer.layout = argument.layout;
+  buffer.rasterOrdered = isRasterOrdered(context, argument);
   buffer.constantSpace = space == air::kConstant;
   buffer.size = argument.bufferSize.value_or(0);
   buffer.uniformBuffer = context.options.uniformBuffers && buffer.constantSpace &&
@@ -182,10 +184,18 @@ ir::Resource* addBuffer(Context& context, const Root& root) {
   return &buffer;
 }
 
+ir::Resource& addAddressSpace(Context& context) {
+  ir::Resource& memory = context.module.addResource(ResourceKind::Address, "address");
+  memory.rasterOrdered = llvm::any_of(context.entry.arguments, [&](const air::Argument& argument) {
+    return argument.mayHoldAddresses && isRasterOrdered(context, argument);
+  });
+  return memory;
+}
+
 ir::Resource* addMemory(Context& context, const Root& root) {
   switch (root.kind) {
   case Root::Kind::Address:
-    return &context.module.addResource(ResourceKind::Address, "address");
+    return &addAddressSpace(context);
   case Root::Kind::Argument:
     return addBuffer(context, root);
   case Root::Kind::Local:
@@ -198,93 +208,30 @@ ir::Resource* addMemory(Context& context, const Root& root) {
   }
 }
 
-/// Refuses unless the root is one texture or sampler argument.
-bool isPlainHandle(Context& context, const Root& root, llvm::StringRef role) {
-  if (!root.argument || root.argument->role != role) {
-    context.refuse(code::kUnsupportedTexture,
-                   "a " + role + " from an argument buffer or an array is not supported yet",
-                   "bind it to a [[" + role + "(n)]] of its own");
-  } else if (root.argument->arrayLength.value != 1U ||
-             root.argument->typeName.starts_with("array")) {
-    refuseArgument(context, *root.argument);
-  }
-  return !context.failure();
-}
-
-ir::Resource* addConstexprSampler(Context& context, const Root& root) {
-  std::array<uint8_t, 16> words{};
-  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(root.value);
-  const auto* bits = global ? (global->hasInitializer() ? global->getInitializer() : nullptr)
-                            : llvm::dyn_cast<llvm::Constant>(root.value);
-  air::SamplerState state;
-  using llvm::support::endian::read64le;
-  if (!bits || context.layout.getTypeAllocSize(bits->getType()) > words.size() ||
-      !serialize(context.layout, *bits, words) ||
-      !air::decodeSampler(read64le(words.data()), read64le(&words[8]), state)) {
-    context.refuse(code::kUnsupportedTexture, "a constexpr sampler has a state that is not known",
-                   "bind a sampler instead");
-    return nullptr;
-  }
-  if (state.magnification == air::SamplerState::Filter::Bicubic ||
-      state.minification == air::SamplerState::Filter::Bicubic)
-    context.refuse(code::kUnsupportedTexture, "bicubic filtering is not supported yet",
-                   "use linear filtering");
-  for (ir::Resource& known : context.module.resources)
-    if (known.samplerState == state)
-      return &known;
-  ir::Resource& sampler = context.module.addResource(ResourceKind::Sampler, "constexpr_sampler");
-  sampler.samplerState = state;
-  return &sampler;
-}
-
-template <typename Make>
-ir::Resource* cached(Context& context, RootId root, unsigned view, Make make) {
-  if (ir::Resource* known = context.resources.lookup({root, view}))
-    return known;
-  ir::Resource* made = make(context.roots[root]);
-  if (context.failure())
-    return nullptr;
-  return context.resources[{root, view}] = made;
-}
-
-constexpr unsigned kMemoryView = 0;
-constexpr unsigned kSamplerView = 1;
-constexpr unsigned kFirstTextureView = 2;
-
 } // namespace
 
 ir::Resource* memoryOf(Context& context, RootId root) {
-  return cached(context, root, kMemoryView, [&](const Root& it) { return addMemory(context, it); });
+  constexpr unsigned kMemoryView = 0;
+  if (ir::Resource* known = context.resources.lookup({root, kMemoryView}))
+    return known;
+  ir::Resource* made = addMemory(context, context.roots[root]);
+  if (context.failure())
+    return nullptr;
+  return context.resources[{root, kMemoryView}] = made;
 }
 
-ir::Resource* textureOf(Context& context, RootId root, air::TextureShape shape) {
-  const unsigned view = kFirstTextureView + 4 * static_cast<unsigned>(shape.dimension) +
-                        (shape.arrayed ? 2 : 0) + (shape.multisampled ? 1 : 0);
-  return cached(context, root, view, [&](const Root& it) -> ir::Resource* {
-    if (!isPlainHandle(context, it, "texture"))
-      return nullptr;
-    ir::Resource& texture = addArgument(context, ResourceKind::Texture, *it.argument);
-    texture.shape = shape;
-    texture.storageImage = it.argument->has("write") || it.argument->has("read_write");
-    const llvm::StringRef texel = it.argument->typeName.split('<').second.ltrim();
-    if (air::isSignedType(texel))
-      texture.sampleType = ir::SampleType::Sint;
-    else if (texel.starts_with("u"))
-      texture.sampleType = ir::SampleType::Uint;
-    if (texel.starts_with("ulong") || texel.starts_with("long"))
-      refuseArgument(context, *it.argument);
-    return &texture;
-  });
+ir::Resource& stageInBuffer(Context& context, uint32_t slot) {
+  for (ir::Resource& known : context.module.resources)
+    if (known.metalIndex == slot && known.name == kStageInName)
+      return known;
+  ir::Resource& buffer = context.module.addResource(ResourceKind::Buffer, kStageInName);
+  buffer.metalIndex = slot;
+  buffer.layout = {.typeName = "uint", .size = 4};
+  return buffer;
 }
 
-ir::Resource* samplerOf(Context& context, RootId root) {
-  return cached(context, root, kSamplerView, [&](const Root& it) -> ir::Resource* {
-    if (it.kind == Root::Kind::Global || it.kind == Root::Kind::Literal)
-      return addConstexprSampler(context, it);
-    if (!isPlainHandle(context, it, "sampler"))
-      return nullptr;
-    return &addArgument(context, ResourceKind::Sampler, *it.argument);
-  });
+bool isRasterOrdered(const Context& context, const air::Argument& argument) {
+  return context.entry.stage == Stage::Fragment && argument.has("raster_order_group");
 }
 
 uint32_t slotOf(Context& context, const air::Argument& argument) {
@@ -297,10 +244,11 @@ uint32_t slotOf(Context& context, const air::Argument& argument) {
 
 void refuseArgument(Context& context, const air::Argument& argument) {
   const llvm::StringRef role = argument.role;
-  if (role == "render_target") {
+  if (role.starts_with("imageblock")) {
     context.refuse(code::kUnsupportedArgument,
-                   "framebuffer fetch ('" + argument.name + "') is not supported yet",
-                   "read the attachment as a texture");
+                   "imageblocks ('" + argument.typeName + " " + argument.name +
+                       "') are not supported yet",
+                   "keep the values in colour attachments, and read them with [[color(n)]]");
     return;
   }
   context.refuse(code::kUnsupportedArgument,

@@ -8,10 +8,11 @@ namespace metal2vulkan::lower {
 
 ir::Resource* memoryOf(Context& context, RootId root);
 
-/// A texture has one resource for each shape that it is viewed as.
-ir::Resource* textureOf(Context& context, RootId root, air::TextureShape shape);
+/// The buffer at a slot that a kernel's `[[stage_in]]` reads.
+ir::Resource& stageInBuffer(Context& context, uint32_t slot);
 
-ir::Resource* samplerOf(Context& context, RootId root);
+/// Whether the argument is in a raster order group, in the one stage where that means something.
+bool isRasterOrdered(const Context& context, const air::Argument& argument);
 
 /// The n of an argument's `[[buffer(n)]]` or the like.
 uint32_t slotOf(Context& context, const air::Argument& argument);

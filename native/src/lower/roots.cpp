@@ -3,6 +3,7 @@
 #include "support/llvm_types.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -66,7 +67,7 @@ PointerRoots::PointerRoots(const air::EntryPoint& entry,
     if (parameter->getType()->isPointerTy())
       newSetFor(parameter) = {argument.enabled.value == 0U
                                   ? kNullRoot
-                                  : addRoot({Root::Kind::Argument, parameter, &argument})};
+                                  : addArgument(entry, argument)};
   }
 
   std::vector<const llvm::Instruction*> flows;
@@ -97,6 +98,70 @@ PointerRoots::PointerRoots(const air::EntryPoint& entry,
 RootId PointerRoots::addRoot(Root root) {
   roots_.push_back(root);
   return static_cast<RootId>(roots_.size() - 1);
+}
+
+RootId PointerRoots::addArgument(const air::EntryPoint& entry, const air::Argument& argument) {
+  const llvm::Argument* parameter = entry.function->getArg(argument.parameter);
+  const RootId id = addRoot({Root::Kind::Argument, parameter, &argument});
+  for (HandleMember& found : handleMembersOf(entry, argument)) {
+    const HandleMember& member = members_.emplace_back(std::move(found));
+    const RootId memberId = addRoot({.kind = Root::Kind::Argument,
+                                     .value = parameter,
+                                     .argument = &member.declaration,
+                                     .member = &member,
+                                     .table = id});
+    roots_[id].members.push_back(memberId);
+  }
+  return id;
+}
+
+void PointerRoots::addTableRead(RootId table, const llvm::LoadInst& load, HandleRead& read) const {
+  const Root& root = roots_[table];
+  const llvm::Type* type = load.getType();
+  const bool isOneHandle = type->isPointerTy() || type->isIntegerTy(64);
+  const auto offsets = isOneHandle ? offsetsInto(*llvm::cast<llvm::Argument>(root.value),
+                                                 load.getPointerOperand())
+                                   : std::nullopt;
+  if (!offsets) {
+    read.members.append(root.members);
+    if (root.isBuffer() && (!type->isPointerTy() || root.argument->mayHoldAddresses))
+      read.memory.push_back(table);
+    return;
+  }
+  for (const uint64_t offset : *offsets) {
+    const auto* member = llvm::find_if(
+        root.members, [&](RootId candidate) { return roots_[candidate].member->isAt(offset); });
+    if (member != root.members.end())
+      read.members.push_back(*member);
+    else
+      read.memory.push_back(table);
+  }
+}
+
+HandleRead PointerRoots::handlesReadBy(const llvm::LoadInst& load) {
+  const bool fitsHandle = holdsPointer(load.getType()) || load.getType()->isIntOrIntVectorTy(64);
+  HandleRead read;
+  for (const RootId root : setOf(load.getPointerOperand())) {
+    if (fitsHandle && !roots_[root].members.empty())
+      addTableRead(root, load, read);
+    else
+      read.memory.push_back(root);
+  }
+  for (RootSet* set : {&read.members, &read.memory}) {
+    llvm::sort(*set);
+    set->erase(llvm::unique(*set), set->end());
+  }
+  return read;
+}
+
+HandleRead PointerRoots::handlesIn(const llvm::Value* source) {
+  HandleRead read;
+  for (const RootId root : setOf(source)) {
+    read.members.append(roots_[root].members);
+    if (roots_[root].members.empty() || roots_[root].isBuffer())
+      read.memory.push_back(root);
+  }
+  return read;
 }
 
 RootSet& PointerRoots::newSetFor(const llvm::Value* value) {
@@ -150,13 +215,15 @@ void PointerRoots::propagate(const llvm::Instruction& instruction) {
     propagateStore(*store);
   } else if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
     const bool isPointer = holdsPointer(load->getType());
-    propagateLoad(isPointer ? setOf(load) : exposed_, load->getPointerOperand(), load->getType());
+    propagateLoad(isPointer ? setOf(load) : exposed_, *load);
   } else if (llvm::isa<llvm::PtrToIntInst>(instruction)) {
     // A buffer's pointer becomes a real address, which leads back to it by itself.
     for (const RootId root : RootSet(setOf(instruction.getOperand(0))))
       if (!roots_[root].isBuffer())
         merge(exposed_, {root});
   } else if (llvm::isa<llvm::IntToPtrInst>(instruction)) {
+    if (propagateHandleBits(instruction))
+      return;
     const unsigned space = instruction.getType()->getPointerAddressSpace();
     const bool isExternal = space == air::kDevice || space == air::kConstant;
     if (isExternal)
@@ -179,15 +246,44 @@ void PointerRoots::propagateCall(const llvm::CallInst& call) {
          llvm::zip(call.getCalledFunction()->args(), call.args()))
       if (holdsPointer(parameter.getType()))
         merge(setOf(&parameter), setOf(argument));
+  } else if (call.getCalledOperand()->getName().starts_with("air.get_null_")) {
+    merge(setOf(&call), {kNullRoot});
   }
 }
 
-void PointerRoots::propagateLoad(RootSet& into, const llvm::Value* source, const llvm::Type* type) {
-  for (const RootId root : RootSet(setOf(source))) {
+/// Follows an integer that can only be a handle from a table, and so is no address.
+bool PointerRoots::propagateHandleBits(const llvm::Instruction& cast) {
+  llvm::SmallSetVector<const llvm::Value*, 8> sources;
+  sources.insert(cast.getOperand(0));
+  RootSet found;
+  for (size_t next = 0; next < sources.size() && !members_.empty(); ++next) {
+    const llvm::Value* source = sources[next];
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(source)) {
+      const HandleRead read = handlesReadBy(*load);
+      if (!read.memory.empty())
+        return false;
+      found.append(read.members);
+    } else if (llvm::isa<llvm::PHINode, llvm::SelectInst>(source)) {
+      for (const llvm::Value* operand : llvm::cast<llvm::User>(source)->operand_values())
+        if (operand->getType() == source->getType())
+          sources.insert(operand);
+    } else if (!llvm::isa<llvm::UndefValue>(source)) {
+      return false;
+    }
+  }
+  for (const RootId root : found)
+    merge(setOf(&cast), {root});
+  return !found.empty();
+}
+
+void PointerRoots::propagateLoad(RootSet& into, const llvm::LoadInst& load) {
+  const HandleRead read = handlesReadBy(load);
+  merge(into, read.members);
+  for (const RootId root : read.memory) {
     if (roots_[root].isExternal())
       merge(into, {kAddressRoot});
     else
-      for (const unsigned space : spacesOf(type))
+      for (const unsigned space : spacesOf(load.getType()))
         merge(into, contentsOf(root, space));
   }
 }
@@ -208,10 +304,14 @@ void PointerRoots::propagateCopy(const llvm::Value* destination, const llvm::Val
   for (const RootId to : RootSet(setOf(destination))) {
     for (const RootId from : RootSet(setOf(source))) {
       for (const unsigned space : spacesOf(nullptr)) {
-        if (!roots_[from].isExternal())
+        const Root& root = roots_[from];
+        if (!root.isExternal()) {
           merge(contentsOf(to, space), contentsOf(from, space));
-        else if (space == air::kDevice || space == air::kConstant)
-          merge(contentsOf(to, space), {kAddressRoot});
+        } else if (space == air::kDevice || space == air::kConstant) {
+          merge(contentsOf(to, space), root.members);
+          if (root.members.empty() || root.argument->mayHoldAddresses)
+            merge(contentsOf(to, space), {kAddressRoot});
+        }
       }
     }
   }

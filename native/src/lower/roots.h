@@ -1,6 +1,6 @@
 #pragma once
 
-#include "air/metadata.h"
+#include "lower/handle_tables.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Instructions.h>
@@ -8,6 +8,11 @@
 #include <deque>
 
 namespace metal2vulkan::lower {
+
+/// A root's number is the tag that tells it from the others at run time.
+using RootId = uint32_t;
+/// In rising order.
+using RootSet = llvm::SmallVector<RootId, 2>;
 
 /// An object that a pointer or a handle can lead to.
 struct Root {
@@ -24,6 +29,11 @@ struct Root {
   Kind kind = Kind::Null;
   const llvm::Value* value = nullptr;
   const air::Argument* argument = nullptr;
+  /// For a table, the roots of its textures and samplers; see handle_tables.h.
+  RootSet members;
+  /// For one of those, what it is and its table.
+  const HandleMember* member = nullptr;
+  RootId table = 0;
 
   /// Whether the host sees the memory, so that pointers in it are device addresses.
   bool isExternal() const;
@@ -31,13 +41,16 @@ struct Root {
   bool isHandle() const;
 };
 
-/// A root's number is the tag that tells it from the others at run time.
-using RootId = uint32_t;
-/// In rising order.
-using RootSet = llvm::SmallVector<RootId, 2>;
-
 constexpr RootId kNullRoot = 0;
 constexpr RootId kAddressRoot = 1;
+
+/// What reading through a pointer may give.
+struct HandleRead {
+  /// The members of tables that it may read.
+  RootSet members;
+  /// The pointer's roots in which it may read ordinary bytes.
+  RootSet memory;
+};
 
 /// Finds, by a fixed point, the roots of every pointer in the functions. An aggregate has the roots
 /// of all its pointers.
@@ -47,21 +60,28 @@ public:
 
   const RootSet& of(const llvm::Value* pointer) { return setOf(pointer); }
   const Root& operator[](RootId id) const { return roots_[id]; }
+  HandleRead handlesReadBy(const llvm::LoadInst& load);
+  /// For a block copy, which may take any member.
+  HandleRead handlesIn(const llvm::Value* source);
 
 private:
   RootSet& setOf(const llvm::Value* value);
   RootSet& newSetFor(const llvm::Value* value);
   RootId addRoot(Root root);
+  RootId addArgument(const air::EntryPoint& entry, const air::Argument& argument);
+  void addTableRead(RootId table, const llvm::LoadInst& load, HandleRead& read) const;
   RootSet& contentsOf(RootId root, unsigned addressSpace);
 
   void merge(RootSet& into, const RootSet& from);
   void propagate(const llvm::Instruction& instruction);
   void propagateCall(const llvm::CallInst& call);
-  void propagateLoad(RootSet& into, const llvm::Value* source, const llvm::Type* type);
+  void propagateLoad(RootSet& into, const llvm::LoadInst& load);
+  bool propagateHandleBits(const llvm::Instruction& cast);
   void propagateStore(const llvm::StoreInst& store);
   void propagateCopy(const llvm::Value* destination, const llvm::Value* source);
 
   std::deque<Root> roots_;
+  std::deque<HandleMember> members_;
   std::deque<RootSet> sets_;
   llvm::DenseMap<const llvm::Value*, RootSet*> setOfValue_;
   /// The roots of the pointers that are kept in a root, by their address space.

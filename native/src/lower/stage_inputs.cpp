@@ -1,9 +1,11 @@
 #include "lower/stage_inputs.h"
 
 #include "lower/conversions.h"
+#include "lower/handles.h"
 #include "lower/pointers.h"
 #include "lower/resources.h"
 #include "lower/simd.h"
+#include "lower/stage_in.h"
 
 namespace metal2vulkan::lower {
 namespace {
@@ -42,6 +44,22 @@ constexpr std::array kBuiltins{
     BuiltinRow{"viewport_array_index", Stage::Fragment, Builtin::ViewportIndex},
 };
 
+struct HiddenRow {
+  std::string_view role;
+  bool ofKernels;
+  ir::HiddenRole value;
+};
+
+/// The built-ins that only the host knows.
+constexpr std::array kHiddenBuiltins{
+    HiddenRow{"amplification_id", false, ir::HiddenRole::AmplificationId},
+    HiddenRow{"amplification_count", false, ir::HiddenRole::AmplificationCount},
+    HiddenRow{"stage_in_grid_origin", true, ir::HiddenRole::StageInOrigin},
+    HiddenRow{"grid_origin", true, ir::HiddenRole::StageInOrigin},
+    HiddenRow{"stage_in_grid_size", true, ir::HiddenRole::StageInSize},
+    HiddenRow{"grid_size", true, ir::HiddenRole::StageInSize},
+};
+
 /// The built-ins that count SIMD-groups and quads.
 ir::Value readGroupBuiltin(Context& context, llvm::StringRef role) {
   constexpr uint32_t kQuad = 4;
@@ -63,16 +81,51 @@ ir::Value readGroupBuiltin(Context& context, llvm::StringRef role) {
   return (threadCount(context, size) + (width - 1)) / width;
 }
 
-bool shadesEachSample(const air::EntryPoint& entry) {
-  return llvm::any_of(entry.arguments, [](const air::Argument& argument) {
-    return argument.role == "sample_id" || (argument.isVarying() && argument.has("sample"));
+bool shadesEachSample(const Context& context) {
+  return llvm::any_of(context.entry.arguments, [&](const air::Argument& argument) {
+    return argument.role == "sample_id" || (argument.role != "texture" && argument.has("sample")) ||
+           (argument.role == "render_target" && context.options.sampleCount > 1U);
   });
+}
+
+ir::Sampling samplingOf(const air::Argument& argument) {
+  if (argument.has("sample"))
+    return ir::Sampling::Sample;
+  return argument.has("centroid") ? ir::Sampling::Centroid : ir::Sampling::Center;
+}
+
+ir::Value readBarycentric(Context& context, const air::Argument& argument) {
+  const size_t known = context.module.ports.size();
+  ir::Port& port = context.module.builtinInput(
+      argument.has("no_perspective") ? Builtin::LinearBarycentric : Builtin::Barycentric);
+  // Vulkan has each of the two only once.
+  if (port.id < known && port.sampling != samplingOf(argument))
+    return nullptr;
+  port.sampling = samplingOf(argument);
+  return context.builder.input(port);
+}
+
+/// Framebuffer fetch.
+ir::Value readColor(Context& context, const air::Argument& argument, ir::Type type) {
+  const Handle color = attachmentOf(context, argument, type);
+  ir::Values operands{context.builder.zero(ir::kI32.withLanes(2))};
+  const ir::TextureAccess access{.sample = color.resource->shape.multisampled};
+  if (access.sample)
+    operands.push_back(context.input(Builtin::SampleId));
+  return emitOn(context, color, Op::ReadTexel, type.withLanes(ir::kMaxLanes), operands,
+                ir::toLiteral(access));
 }
 
 ir::Value readBuiltin(Context& context, const air::Argument& argument) {
   context.module.awareOfSimdGroups |= argument.role.contains("simdgroup") ||
                                       argument.role.contains("quadgroup") ||
                                       argument.role == "thread_execution_width";
+  for (const HiddenRow& row : kHiddenBuiltins)
+    if (argument.role == llvm::StringRef(row.role) &&
+        row.ofKernels == (context.entry.stage == Stage::Kernel))
+      return context.builder.hidden(row.value);
+  if (argument.role == "barycentric_coord" && context.entry.stage == Stage::Fragment)
+    return readBarycentric(context, argument);
   const auto row = llvm::find_if(kBuiltins, [&](const BuiltinRow& candidate) {
     return argument.role == llvm::StringRef(candidate.role) &&
            candidate.stage == context.entry.stage;
@@ -80,7 +133,7 @@ ir::Value readBuiltin(Context& context, const air::Argument& argument) {
   if (row == kBuiltins.end())
     return readGroupBuiltin(context, argument.role);
   const Expr value = context.input(row->builtin);
-  if (row->builtin != Builtin::FragCoord || !shadesEachSample(context.entry))
+  if (row->builtin != Builtin::FragCoord || !shadesEachSample(context))
     return value;
   // Metal's position stays at the pixel's centre, where Vulkan's moves to the sample.
   ir::Values lanes = context.builder.lanesOf(value);
@@ -107,9 +160,25 @@ ir::Port& addInputPort(Context& context, const air::Argument& argument, ir::Type
     return port;
   port.flat = argument.has("flat") || type.isInt();
   port.perspective = !argument.has("no_perspective") || port.flat;
-  if (!port.flat && (argument.has("centroid") || argument.has("sample")))
-    port.sampling = argument.has("sample") ? ir::Sampling::Sample : ir::Sampling::Centroid;
+  if (!port.flat)
+    port.sampling = samplingOf(argument);
   return port;
+}
+
+/// An `interpolant` is a pointer, so only its name tells its type.
+void addInterpolant(Context& context, const air::Argument& argument, RootId root,
+                    const reflect::VaryingLocations& locations) {
+  llvm::StringRef name = argument.typeName;
+  if (name.consume_front("interpolant<"))
+    name = name.split(',').first;
+  const unsigned lanes = name.ends_with("2") || name.ends_with("3") || name.ends_with("4")
+                             ? static_cast<unsigned>(name.back() - '0')
+                             : 1;
+  const std::string key = argument.matchingKey().str();
+  ir::Port& port = addInputPort(context, argument, ir::kF32.withLanes(lanes), locations.at(key));
+  context.interpolants[root] = &port;
+  context.module.declaredPorts.push_back(
+      {.name = argument.name.str(), .typeName = name.str(), .key = key, .port = &port});
 }
 
 ir::Value readInput(Context& context, const air::Argument& argument, const llvm::Type* type,
@@ -128,6 +197,12 @@ ir::Value readInput(Context& context, const air::Argument& argument, const llvm:
     ir::Port& port = addInputPort(context, argument, portType, locations.at(declared.key));
     declared.port = &port;
     value = context.builder.input(port);
+  } else if (argument.role == "stage_in" && context.entry.stage == Stage::Kernel) {
+    declared.attribute = argument.role;
+    value = fetchAttribute(context, argument, portType);
+  } else if (argument.role == "render_target" && context.entry.stage == Stage::Fragment) {
+    declared.attribute = argument.role;
+    value = readColor(context, argument, portType);
   } else {
     declared.attribute = argument.role;
     value = readBuiltin(context, argument);
@@ -166,12 +241,13 @@ void lowerStageInputs(Context& context, const reflect::VaryingLocations& locatio
                                             llvm::Twine(parameter.getArgNo()));
       return;
     }
-    if (argument->has("raster_order_group"))
-      context.refuse(code::kUnsupportedArgument, "raster order groups are not supported yet");
     const llvm::Type* type = parameter.getType();
     if (type->isPointerTy()) {
       context.define(&parameter,
                      settlePointer(context, context.roots.of(&parameter), context.zeros(type)));
+      if (argument->role == "fragment_input" && argument->enabled.value != 0U &&
+          context.entry.stage == Stage::Fragment)
+        addInterpolant(context, *argument, context.roots.of(&parameter).front(), locations);
     } else if (argument->enabled.value == 0U) {
       context.define(&parameter, context.zeros(type));
     } else if (ir::Value value = readInput(context, *argument, type, locations)) {

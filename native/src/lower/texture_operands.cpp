@@ -29,6 +29,16 @@ public:
     case IntrinsicId::Write:
       readWrite();
       break;
+    case IntrinsicId::TexelLoad:
+    case IntrinsicId::TexelStore:
+    case IntrinsicId::TexelUpdate:
+    case IntrinsicId::TexelCompareExchange:
+      readAtomic(call_.intrinsic.id);
+      break;
+    case IntrinsicId::ClampedLevel:
+    case IntrinsicId::UnclampedLevel:
+      readLevelQuery();
+      break;
     default:
       if (remaining() > 0)
         operands_.level = unlessZero(integer());
@@ -87,9 +97,8 @@ private:
       operands_.offset = unlessZero(builder_.select(isUsed, given, builder_.zero(given->type)));
   }
 
-  void readSampler() {
-    if (nextType()->isPointerTy())
-      operands_.sampler = call_.operand(next_++);
+  const llvm::Value* pointer() {
+    return nextType()->isPointerTy() ? call_.operand(next_++) : nullptr;
   }
 
   /// A depth texture's type has a format, for which MSL knows one value only.
@@ -98,10 +107,14 @@ private:
       integer();
   }
 
-  void readSampledPlace() {
-    readSampler();
+  void readSampler() {
+    operands_.sampler = pointer();
     wellFormed_ =
         operands_.sampler && !shape_.multisampled && shape_.dimension != Dimension::Buffer;
+  }
+
+  void readSampledPlace() {
+    readSampler();
     skipDepthFormat();
     operands_.coordinate = real(isCube_ ? 3 : axes_);
     if (shape_.arrayed)
@@ -156,8 +169,37 @@ private:
     operands_.component = shape_.depth ? builder_.word(0) : integer();
   }
 
-  void readRead() {
+  void readLevelQuery() {
     readSampler();
+    if (nextType()->isIntegerTy())
+      skipDepthFormat();
+    operands_.coordinate = real(isCube_ ? 3 : axes_);
+  }
+
+  void readAtomic(IntrinsicId id) {
+    const auto readValue = [&] { operands_.texel = take(ir::kI32.withLanes(4)); };
+    // MSL has only the relaxed order for textures.
+    const auto readOrder = [&] { wellFormed_ = integer()->is(0) && wellFormed_; };
+    wellFormed_ = !shape_.multisampled && !shape_.depth;
+    if (id == IntrinsicId::TexelStore)
+      readValue();
+    readTexelPlace();
+    if (nextType()->isVectorTy() && call_.context.keptLanes(nextType()) == axes_)
+      operands_.offset = unlessZero(offset());
+    if (id == IntrinsicId::TexelCompareExchange) {
+      operands_.expected = pointer();
+      wellFormed_ = wellFormed_ && operands_.expected;
+      readValue();
+      readOrder();
+    } else if (id == IntrinsicId::TexelUpdate) {
+      readValue();
+    }
+    readOrder();
+  }
+
+  void readRead() {
+    // Newer compilers pass a sampler that means nothing.
+    pointer();
     skipDepthFormat();
     readTexelPlace();
     if (nextType()->isVectorTy())

@@ -21,8 +21,10 @@ struct TextureOperands {
   ir::Value sample = nullptr;
   ir::Value minLevel = nullptr;
   ir::Value component = nullptr;
-  /// What a write stores, in the shader's own type.
+  /// What a write or an atomic stores, in the shader's own type.
   ir::Value texel = nullptr;
+  /// The pointer to what a compare-exchange expects.
+  const llvm::Value* expected = nullptr;
 };
 
 /// Empty when the operands are in no known form.

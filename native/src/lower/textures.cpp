@@ -1,72 +1,11 @@
-#include "lower/handles.h"
-#include "lower/intrinsics.h"
-#include "lower/resources.h"
+#include "air/texture_type.h"
 #include "lower/sampling.h"
+#include "lower/texels.h"
 
 namespace metal2vulkan::lower {
 namespace {
 
-using air::Dimension;
 using air::IntrinsicId;
-
-constexpr uint32_t kCubeFaces = 6;
-
-/// SPIR-V cannot address a cube's texels, so for that it is bound as an array of its faces.
-air::TextureShape texelView(air::TextureShape shape) {
-  if (shape.dimension != Dimension::Cube)
-    return shape;
-  return {.dimension = Dimension::D2, .arrayed = true, .depth = shape.depth};
-}
-
-ir::Value texelPosition(Context& context, const TextureOperands& operands) {
-  ir::Value coordinate = operands.coordinate;
-  if (operands.offset)
-    coordinate = context.expr(coordinate) + operands.offset;
-  ir::Value layer = operands.layer;
-  if (operands.face)
-    layer = layer ? context.expr(layer) * kCubeFaces + operands.face : operands.face;
-  return withLayer(context.builder, coordinate, layer);
-}
-
-void refuseWritableLevels(Context& context, const ir::Resource& texture) {
-  context.refuse(code::kUnsupportedTexture,
-                 "the mip levels of the writable texture '" + texture.name +
-                     "' are not supported yet",
-                 "bind a view of the level");
-}
-
-/// Reads a texel of type `result`, or writes one if that is void.
-ir::Value accessTexel(const IntrinsicCall& call, const TextureOperands& operands, ir::Type result) {
-  Context& context = call.context;
-  ir::Builder& builder = context.builder;
-  ir::Value position = texelPosition(context, operands);
-  const Pointer handle = pointerOf(context, call.operand(0));
-  return chooseRoot(context, handle, result, Choice::Branch, [&](RootId root) -> ir::Value {
-    ir::Resource* texture = textureOf(context, root, texelView(call.intrinsic.shape));
-    ir::Value texel = operands.texel;
-    if (!texture || !requireTexelKind(context, *texture, texel ? texel->type : result))
-      return nullptr;
-    if (texel && !texture->storageImage)
-      context.refuse(code::kInvalidAir, "the read-only texture '" + texture->name + "' is written");
-    if (operands.level && texture->storageImage)
-      refuseWritableLevels(context, *texture);
-
-    ir::Values list{handleOf(context, *texture), position};
-    if (texel && texel->type.isFloat())
-      list.push_back(builder.convertFloat(texel, ir::kF32));
-    else if (texel)
-      list.push_back(builder.resize(texel, 32, texture->sampleType == ir::SampleType::Sint));
-    ir::TextureAccess access{.sample = operands.sample != nullptr};
-    access.level =
-        !access.sample && !texture->storageImage && texture->shape.dimension != Dimension::Buffer;
-    if (access.level)
-      list.push_back(operands.level ? operands.level : builder.word(0));
-    if (access.sample)
-      list.push_back(operands.sample);
-    return builder.emit(texel ? Op::WriteTexel : Op::ReadTexel, result, list,
-                        ir::toLiteral(access));
-  });
-}
 
 /// Sparse textures aside, every texel is resident; how the status says so is not known.
 bool usesResidency(const llvm::CallInst& call) {
@@ -101,14 +40,24 @@ ir::Values lowerTexelResult(const IntrinsicCall& call, const TextureOperands& op
   return results;
 }
 
+ir::Values lowerLevelQuery(const IntrinsicCall& call, const TextureOperands& operands) {
+  if (!call.requireFragmentStage())
+    return call.refuseForm();
+  ir::Value levels = lowerSampling(call, operands, ir::kF32.withLanes(2));
+  return {
+      call.context.builder.extract(levels, call.intrinsic.id == IntrinsicId::ClampedLevel ? 0 : 1)};
+}
+
 /// Gives null for a question that the shape has no answer to.
-ir::Value answer(const IntrinsicCall& call, ir::Resource& texture, ir::Value level) {
+ir::Value answer(const IntrinsicCall& call, Handle texture, ir::Value level) {
   Context& context = call.context;
   const air::TextureShape shape = call.intrinsic.shape;
   const unsigned axes = axesOf(shape.dimension);
-  ir::Value handle = handleOf(context, texture);
   const auto extent = [&](unsigned axis) -> ir::Value {
-    return axis < axes ? ir::Value{sizeOf(context, handle, level)[axis]} : nullptr;
+    return axis < axes ? ir::Value{sizeOf(context, texture, level)[axis]} : nullptr;
+  };
+  const auto count = [&](bool exists, Op op) {
+    return exists ? emitOn(context, texture, op, ir::kI32, {}) : nullptr;
   };
   switch (call.intrinsic.id) {
   case IntrinsicId::Width:
@@ -120,17 +69,12 @@ ir::Value answer(const IntrinsicCall& call, ir::Resource& texture, ir::Value lev
   case IntrinsicId::ArraySize:
     if (!shape.arrayed)
       return nullptr;
-    return sizeOf(context, handle)[axes] /
-           (texture.shape.dimension == shape.dimension ? 1 : kCubeFaces);
+    return sizeOf(context, texture)[axes] /
+           (texture.resource->shape.dimension == shape.dimension ? 1 : kCubeFaces);
   case IntrinsicId::MipLevels:
-    if (shape.multisampled || shape.dimension == Dimension::Buffer)
-      return nullptr;
-    if (texture.storageImage)
-      refuseWritableLevels(context, texture);
-    return context.builder.emit(Op::TextureLevels, ir::kI32, {handle});
+    return count(texture.resource->hasLevels(), Op::TextureLevels);
   default:
-    return shape.multisampled ? context.builder.emit(Op::TextureSamples, ir::kI32, {handle})
-                              : nullptr;
+    return count(shape.multisampled, Op::TextureSamples);
   }
 }
 
@@ -139,14 +83,15 @@ ir::Values lowerQuery(const IntrinsicCall& call, ir::Value level) {
   const llvm::Type* type = call.instruction.getType();
   if (!type->isIntegerTy(32) && !type->isIntegerTy(16))
     return call.refuseForm();
-  const Pointer handle = pointerOf(context, call.operand(0));
-  ir::Value word = chooseRoot(context, handle, ir::kI32, Choice::Branch, [&](RootId root) {
+  ir::Value word = withTexture(call, {}, ir::kI32, [&](RootId root, ir::Value offset) {
     // Asking a cube that cannot be sampled must not cost it a second binding.
-    const air::Argument* argument = context.roots[root].argument;
+    const air::Argument* declared = context.roots[root].argument;
     const air::TextureShape shape = call.intrinsic.shape;
-    ir::Resource* texture =
-        textureOf(context, root, argument && argument->has("sample") ? shape : texelView(shape));
-    ir::Value value = texture ? answer(call, *texture, level) : nullptr;
+    const Handle texture = textureOf(
+        context, root, offset,
+        {.shape = declared && air::textureTypeOf(*declared).sampleable ? shape : texelView(shape),
+         .sampled = call.intrinsic.id == IntrinsicId::MipLevels});
+    ir::Value value = texture ? answer(call, texture, level) : nullptr;
     if (!value)
       call.refuseForm();
     return value;
@@ -158,6 +103,8 @@ ir::Values lowerQuery(const IntrinsicCall& call, ir::Value level) {
 
 ir::Values lowerTextureFunction(const IntrinsicCall& call) {
   Context& context = call.context;
+  if (call.intrinsic.id == IntrinsicId::NullTexture)
+    return context.zeros(call.instruction.getType());
   const std::optional<TextureOperands> operands = readTextureOperands(call);
   if (!operands || context.failure())
     return call.refuseForm();
@@ -169,6 +116,14 @@ ir::Values lowerTextureFunction(const IntrinsicCall& call) {
   case IntrinsicId::Write:
     accessTexel(call, *operands, ir::kVoid);
     return {};
+  case IntrinsicId::TexelLoad:
+  case IntrinsicId::TexelStore:
+  case IntrinsicId::TexelUpdate:
+  case IntrinsicId::TexelCompareExchange:
+    return lowerTexelAtomic(call, *operands);
+  case IntrinsicId::ClampedLevel:
+  case IntrinsicId::UnclampedLevel:
+    return lowerLevelQuery(call, *operands);
   case IntrinsicId::IsNullTexture:
     return {isNull(context, pointerOf(context, call.operand(0)))};
   case IntrinsicId::TextureFence:

@@ -19,6 +19,8 @@ const BindingLayout& layoutFor(Stage stage, const Options& options) {
 uint32_t baseOf(ResourceKind kind, const BindingLayout& layout) {
   if (kind == ResourceKind::Buffer)
     return layout.bufferBase;
+  if (kind == ResourceKind::Attachment)
+    return layout.colorBase;
   return kind == ResourceKind::Texture ? layout.textureBase : layout.samplerBase;
 }
 

@@ -3,6 +3,7 @@
 #include "passes/bindings.h"
 #include "passes/cleanup.h"
 #include "passes/dispatch.h"
+#include "passes/graphics.h"
 #include "passes/memory.h"
 #include "passes/number_types.h"
 #include "passes/simd.h"
@@ -34,6 +35,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   shrinkMatrixLocals(module);
   // Before masks, whose variables would hide what is known about an offset.
   inferAlignment(module);
+  markDivergentIndices(module);
   if (module.stage == Stage::Kernel)
     adaptKernel(module, options);
   else
@@ -49,6 +51,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   removeDeadCode(module);
 
   recordUses(module);
+  orderFragments(module);
   return assignBindings(module, options);
 }
 

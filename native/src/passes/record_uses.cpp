@@ -1,5 +1,7 @@
 #include "passes/bindings.h"
 
+#include "ir/texture_access.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace metal2vulkan::passes {
@@ -36,9 +38,9 @@ void recordElementAccess(const ir::Instruction& access, Visibility& visibility) 
 void recordTextureAccess(const ir::Instruction& access) {
   ir::Resource& texture = access.operands[0]->resource();
   texture.used = true;
-  texture.read |= infoOf(access.op).effect == ir::Effect::Read;
-  texture.written |= access.op == Op::WriteTexel;
-  if (access.op != Op::Sample && access.op != Op::Gather)
+  texture.read |= infoOf(access.op).effect == ir::Effect::Read || access.op == Op::AtomicTexel;
+  texture.written |= infoOf(access.op).effect == ir::Effect::Write;
+  if (!ir::takesSampler(access.op))
     return;
   ir::Resource& sampler = access.operands[1]->resource();
   sampler.used = true;
@@ -53,6 +55,7 @@ void recordUses(ir::Module& module) {
   ir::walk(module, [&](const ir::Instruction& instruction) {
     switch (instruction.op) {
     case Op::Input:
+    case Op::Interpolate:
     case Op::Output:
       instruction.port().used = true;
       break;
@@ -70,7 +73,7 @@ void recordUses(ir::Module& module) {
       visibility.add(instruction.payload<ir::MemoryOrdering>());
       break;
     default:
-      if (!instruction.operands.empty() && instruction.operands[0]->type == ir::kHandle)
+      if (ir::takesTexture(instruction))
         recordTextureAccess(instruction);
     }
   });
@@ -79,7 +82,7 @@ void recordUses(ir::Module& module) {
   for (ir::Resource& resource : module.resources) {
     if (resource.kind == ir::ResourceKind::Texture)
       resource.coherent |= visibility.textures && resource.storageImage;
-    else if (!resource.constantSpace)
+    else if (!resource.constantSpace && !resource.isHandle())
       resource.coherent |= resource.written ? visibility.buffers : visibility.acrossThreadgroups;
   }
 }

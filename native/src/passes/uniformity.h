@@ -18,10 +18,11 @@ public:
 
   /// For instructions that the module had when this was made.
   Uniform of(const ir::Instruction& instruction) const { return instructions_[instruction.id]; }
+  /// Among threads that run the instruction together with equal operands.
+  Uniform ofResult(const ir::Instruction& instruction) const;
 
 private:
   void visit(const ir::Region& region, Uniform control, Uniform* loop);
-  Uniform ofResult(const ir::Instruction& instruction) const;
   void lower(Uniform& known, Uniform found);
 
   std::vector<Uniform> instructions_;

@@ -1,5 +1,6 @@
 #include "reflect/bindings.h"
 
+#include "ir/image_formats.h"
 #include "reflect/requirements.h"
 #include "support/json.h"
 
@@ -30,6 +31,19 @@ void writeBuffer(OStream& json, const ir::Resource& buffer) {
   json.attribute("alignment", buffer.alignment);
 }
 
+void writeMember(OStream& json, const ir::BufferMember& member) {
+  json.attribute("bufferIndex", member.bufferIndex);
+  json.attribute("offset", member.place.offset);
+  writeObjects(json, "arrays", member.place.arrays, [&](const air::MemberPlace::Array& array) {
+    json.attribute("stride", array.stride);
+    json.attribute("length", array.length != 0 ? std::optional(array.length) : std::nullopt);
+  });
+}
+
+const char* sampleTypeOf(const ir::Resource& image) {
+  return nameOf(image.sampleType, {"float", "sint", "uint"});
+}
+
 void writeTexture(OStream& json, const ir::Resource& texture) {
   json.attributeObject("shape", [&] {
     json.attribute("dimension",
@@ -38,7 +52,14 @@ void writeTexture(OStream& json, const ir::Resource& texture) {
     json.attribute("multisampled", texture.shape.multisampled);
     json.attribute("depth", texture.shape.depth);
   });
-  json.attribute("sampleType", nameOf(texture.sampleType, {"float", "sint", "uint"}));
+  json.attribute("sampleType", sampleTypeOf(texture));
+  if (texture.format)
+    json.attribute("format", llvm::StringRef(texture.format->name));
+  if (texture.storageImage)
+    json.attributeObject("levels", [&] {
+      json.attribute("first", texture.firstLevel);
+      json.attribute("count", texture.levelCount);
+    });
   json.attributeArray("samplers", [&] {
     for (const ir::Resource* sampler : texture.samplers)
       json.value(sampler->binding);
@@ -80,7 +101,9 @@ void writeBinding(OStream& json, const ir::Resource& resource) {
   json.attribute("set", resource.set);
   json.attribute("binding", resource.binding);
   json.attribute("descriptorType", llvm::StringRef(descriptorTypeOf(resource)));
-  json.attribute("count", 1);
+  json.attribute("count", resource.count);
+  if (resource.member)
+    json.attributeObject("member", [&] { writeMember(json, *resource.member); });
   json.attribute("access", accessOf(resource));
   if (resource.kind == ir::ResourceKind::Buffer) {
     json.attribute("kind", "buffer");
@@ -88,8 +111,13 @@ void writeBinding(OStream& json, const ir::Resource& resource) {
   } else if (resource.kind == ir::ResourceKind::Texture) {
     json.attribute("kind", "texture");
     writeTexture(json, resource);
+  } else if (resource.kind == ir::ResourceKind::Attachment) {
+    json.attribute("kind", "color");
+    json.attribute("sampleType", sampleTypeOf(resource));
+    json.attribute("multisampled", resource.shape.multisampled);
   } else {
     json.attribute("kind", "sampler");
+    json.attribute("compares", resource.compares);
     if (resource.samplerState)
       json.attributeObject("state", [&] { writeSamplerState(json, *resource.samplerState); });
     else

@@ -19,7 +19,7 @@ void addDescriptorLimits(const ir::Module& module, Requirements& requirements) {
   for (const ir::Resource& resource : module.resources) {
     if (!resource.used || !resource.isDescriptor())
       continue;
-    ++counts[descriptorTypeOf(resource)];
+    counts[descriptorTypeOf(resource)] += resource.count;
     needLimit(requirements, "maxBoundDescriptorSets", uint64_t{resource.set} + 1, 4);
   }
   needLimit(requirements, "maxPerStageDescriptorStorageBuffers", counts["storage_buffer"], 4);
@@ -29,6 +29,12 @@ void addDescriptorLimits(const ir::Module& module, Requirements& requirements) {
             counts["sampled_image"] + counts["uniform_texel_buffer"], 16);
   needLimit(requirements, "maxPerStageDescriptorStorageImages",
             counts["storage_image"] + counts["storage_texel_buffer"], 4);
+  needLimit(requirements, "maxPerStageDescriptorInputAttachments", counts["input_attachment"], 4);
+  // Metal's framebuffer fetch sees every earlier primitive, even of the same draw.
+  if (counts["input_attachment"] > 0) {
+    requirements.extensions.insert("VK_EXT_rasterization_order_attachment_access");
+    requirements.features.insert("rasterizationOrderColorAttachmentAccess");
+  }
   for (const ir::HiddenValue& value : module.hiddenValues)
     needLimit(requirements, "maxPushConstantsSize", value.offset + 4 * value.words, 128);
 }
@@ -81,6 +87,8 @@ std::string_view descriptorTypeOf(const ir::Resource& resource) {
     return resource.uniformBuffer ? "uniform_buffer" : "storage_buffer";
   if (resource.kind == ResourceKind::Sampler)
     return "sampler";
+  if (resource.kind == ResourceKind::Attachment)
+    return "input_attachment";
   if (resource.shape.dimension == air::Dimension::Buffer)
     return resource.storageImage ? "storage_texel_buffer" : "uniform_texel_buffer";
   return resource.storageImage ? "storage_image" : "sampled_image";

@@ -45,6 +45,21 @@ constexpr std::array kFeatures{
     Row{Capability::StorageImageWriteWithoutFormat, "shaderStorageImageWriteWithoutFormat"},
     Row{Capability::ImageGatherExtended, "shaderImageGatherExtended"},
     Row{Capability::MinLod, "shaderResourceMinLod"},
+    Row{Capability::StorageImageExtendedFormats, "shaderStorageImageExtendedFormats"},
+    Row{Capability::InterpolationFunction, "sampleRateShading"},
+    Row{Capability::FragmentShaderPixelInterlockEXT, "fragmentShaderPixelInterlock",
+        "VK_EXT_fragment_shader_interlock", "SPV_EXT_fragment_shader_interlock"},
+    Row{Capability::FragmentBarycentricKHR, "fragmentShaderBarycentric",
+        "VK_KHR_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"},
+    Row{Capability::RuntimeDescriptorArray, "runtimeDescriptorArray"},
+    Row{Capability::SampledImageArrayDynamicIndexing, "shaderSampledImageArrayDynamicIndexing"},
+    Row{Capability::SampledImageArrayNonUniformIndexing, "shaderSampledImageArrayNonUniformIndexing"},
+    Row{Capability::StorageImageArrayDynamicIndexing, "shaderStorageImageArrayDynamicIndexing"},
+    Row{Capability::StorageImageArrayNonUniformIndexing, "shaderStorageImageArrayNonUniformIndexing"},
+    Row{Capability::UniformTexelBufferArrayDynamicIndexing, "shaderUniformTexelBufferArrayDynamicIndexing"},
+    Row{Capability::UniformTexelBufferArrayNonUniformIndexing, "shaderUniformTexelBufferArrayNonUniformIndexing"},
+    Row{Capability::StorageTexelBufferArrayDynamicIndexing, "shaderStorageTexelBufferArrayDynamicIndexing"},
+    Row{Capability::StorageTexelBufferArrayNonUniformIndexing, "shaderStorageTexelBufferArrayNonUniformIndexing"},
 };
 
 constexpr std::array kSubgroupOperations{

@@ -36,6 +36,8 @@ public:
     add(ExecutionMode::OriginUpperLeft);
     if (module_.earlyFragmentTests)
       add(ExecutionMode::EarlyFragmentTests);
+    if (writer_.has(spv::Capability::FragmentShaderPixelInterlockEXT))
+      add(ExecutionMode::PixelInterlockOrderedEXT);
     if (writes(ir::Builtin::StencilReference))
       add(ExecutionMode::StencilRefReplacingEXT);
     if (!writes(ir::Builtin::FragDepth))

@@ -1,5 +1,9 @@
 #include "spirv/images.h"
 
+#include "ir/image_formats.h"
+#include "ir/texture_access.h"
+#include "spirv/memory.h"
+
 namespace metal2vulkan::spirv {
 namespace {
 
@@ -57,10 +61,13 @@ Id ImagePrinter::typeOf(const ir::Resource& resource) {
   if (resource.kind == ir::ResourceKind::Sampler)
     return writer_.sharedType(Op::OpTypeSampler, {});
   const air::TextureShape shape = resource.shape;
-  return writer_.sharedType(Op::OpTypeImage,
-                            {texelType(resource, 1), word(dimOf(shape.dimension)),
-                             word(shape.depth), word(shape.arrayed), word(shape.multisampled),
-                             resource.storageImage ? 2U : 1U, word(spv::ImageFormat::Unknown)});
+  const bool isAttachment = resource.kind == ir::ResourceKind::Attachment;
+  return writer_.sharedType(
+      Op::OpTypeImage,
+      {texelType(resource, 1), word(isAttachment ? spv::Dim::SubpassData : dimOf(shape.dimension)),
+       word(shape.depth), word(shape.arrayed), word(shape.multisampled),
+       resource.storageImage || isAttachment ? 2U : 1U,
+       resource.format ? resource.format->spirv : word(spv::ImageFormat::Unknown)});
 }
 
 void ImagePrinter::requireShape(const ir::Resource& texture) {
@@ -74,30 +81,106 @@ void ImagePrinter::requireShape(const ir::Resource& texture) {
     writer_.require(isStorage ? Capability::ImageCubeArray : Capability::SampledCubeArray);
   if (isStorage && shape.multisampled)
     writer_.require(shape.arrayed ? Capability::ImageMSArray : Capability::StorageImageMultisample);
-  if (isStorage && texture.read)
+  if (texture.format && texture.format->extended)
+    writer_.require(Capability::StorageImageExtendedFormats);
+  if (isStorage && !texture.format && texture.read)
     writer_.require(Capability::StorageImageReadWithoutFormat);
-  if (isStorage && texture.written)
+  if (isStorage && !texture.format && texture.written)
     writer_.require(Capability::StorageImageWriteWithoutFormat);
 }
 
-Id ImagePrinter::load(const ir::Resource& resource) {
-  const Id type = typeOf(resource);
+void ImagePrinter::requireIndexing(const ir::Resource& array, bool nonUniform) {
+  using enum Capability;
+  std::pair needs{SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing};
+  const bool isBuffer = array.shape.dimension == Dimension::Buffer;
+  if (isBuffer && array.storageImage)
+    needs = {StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing};
+  else if (isBuffer)
+    needs = {UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing};
+  else if (array.storageImage)
+    needs = {StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing};
+  writer_.require(needs.first);
+  if (nonUniform)
+    writer_.require(needs.second);
+}
+
+void ImagePrinter::decorateAccess(Id variable, const ir::Resource& image) {
+  if (!image.read)
+    writer_.decorate(variable, Decoration::NonReadable);
+  if (!image.written)
+    writer_.decorate(variable, Decoration::NonWritable);
+  if (image.coherent)
+    writer_.decorate(variable, Decoration::Coherent);
+  // One texture may be bound at several slots, or be viewed in several ways.
+  if (llvm::any_of(module_.resources, [&](const ir::Resource& other) {
+        return other.used && other.storageImage && (&other != &image || image.isArray()) &&
+               (other.written || image.written);
+      }))
+    writer_.decorate(variable, Decoration::Aliased);
+}
+
+Id ImagePrinter::variableOf(const ir::Resource& resource) {
   Id& variable = variables_[resource.id];
-  if (variable == 0) {
-    variable = writer_.globalVariable(type, spv::StorageClass::UniformConstant);
-    writer_.name(variable, resource.name);
-    writer_.decorate(variable, Decoration::DescriptorSet, resource.set);
-    writer_.decorate(variable, Decoration::Binding, resource.binding);
-    if (resource.storageImage && !resource.read)
-      writer_.decorate(variable, Decoration::NonReadable);
-    if (resource.storageImage && !resource.written)
-      writer_.decorate(variable, Decoration::NonWritable);
-    if (resource.coherent)
-      writer_.decorate(variable, Decoration::Coherent);
-    if (resource.kind == ir::ResourceKind::Texture)
-      requireShape(resource);
+  if (variable != 0)
+    return variable;
+  Id type = typeOf(resource);
+  if (resource.isUnbounded()) {
+    writer_.require(Capability::RuntimeDescriptorArray);
+    type = writer_.sharedType(Op::OpTypeRuntimeArray, type);
+  } else if (resource.isArray()) {
+    type = writer_.sharedType(Op::OpTypeArray, {type, writer_.number(resource.count)});
   }
-  return writer_.emit(Op::OpLoad, type, variable);
+  variable = writer_.globalVariable(type, spv::StorageClass::UniformConstant);
+  writer_.name(variable, resource.name);
+  writer_.decorate(variable, Decoration::DescriptorSet, resource.set);
+  writer_.decorate(variable, Decoration::Binding, resource.binding);
+  if (resource.storageImage)
+    decorateAccess(variable, resource);
+  if (resource.kind == ir::ResourceKind::Texture)
+    requireShape(resource);
+  if (resource.kind == ir::ResourceKind::Attachment) {
+    writer_.require(Capability::InputAttachment);
+    writer_.decorate(variable, Decoration::InputAttachmentIndex, resource.metalIndex.value_or(0));
+  }
+  return variable;
+}
+
+Id ImagePrinter::marked(const ir::Instruction& access, Id step) {
+  if (access.flags.nonUniform) {
+    writer_.require(Capability::ShaderNonUniform);
+    writer_.decorate(step, Decoration::NonUniform);
+  }
+  return step;
+}
+
+Id ImagePrinter::pointerTo(const ir::Instruction& access, size_t handle) {
+  const ir::Resource& resource = access.operands[handle]->resource();
+  const Id variable = variableOf(resource);
+  ir::Value index = ir::descriptorIndex(access, handle);
+  if (!index)
+    return variable;
+  Id element = writer_.idOf(index);
+  if (!index->isConstant() || access.flags.nonUniform)
+    requireIndexing(resource, access.flags.nonUniform);
+  // Drivers differ in the step on which they look for the mark.
+  if (access.flags.nonUniform)
+    element = marked(access, writer_.emit(Op::OpCopyObject, writer_.type(ir::kI32), element));
+  const Id type = writer_.pointerTo(typeOf(resource), spv::StorageClass::UniformConstant);
+  return marked(access, writer_.emit(Op::OpAccessChain, type, {variable, element}));
+}
+
+Id ImagePrinter::load(const ir::Instruction& access, size_t handle) {
+  const ir::Resource& resource = access.operands[handle]->resource();
+  const Id pointer = pointerTo(access, handle);
+  const Id descriptor = writer_.emit(Op::OpLoad, typeOf(resource), pointer);
+  return resource.isArray() ? marked(access, descriptor) : descriptor;
+}
+
+Id ImagePrinter::asTexel(const ir::Resource& texture, ir::Value value) {
+  const Id id = writer_.idOf(value);
+  return texture.sampleType == ir::SampleType::Sint
+             ? writer_.emit(Op::OpBitcast, texelType(texture, value->type.lanes), id)
+             : id;
 }
 
 void ImagePrinter::appendImageOperands(const ir::Instruction& access,
@@ -143,11 +226,15 @@ Id ImagePrinter::emitTexel(Op opcode, const ir::Instruction& access,
 Id ImagePrinter::printSample(const ir::Instruction& access) {
   const ir::Resource& texture = access.operands[0]->resource();
   const auto form = access.payload<ir::TextureAccess>();
+  const Id type = writer_.sharedType(Op::OpTypeSampledImage, typeOf(texture));
   const Id sampled =
-      writer_.emit(Op::OpSampledImage, writer_.sharedType(Op::OpTypeSampledImage, typeOf(texture)),
-                   {load(texture), load(access.operands[1]->resource())});
-  Words operands{sampled, writer_.idOf(access.operands[2])};
-  llvm::ArrayRef<ir::Value> rest = access.operands.drop_front(3);
+      marked(access, writer_.emit(Op::OpSampledImage, type, {load(access, 0), load(access, 1)}));
+  llvm::ArrayRef<ir::Value> rest = ir::plainOperands(access);
+  Words operands{sampled, writer_.idOf(rest.consume_front())};
+  if (access.op == ir::Op::SampledLevel) {
+    writer_.require(Capability::ImageQuery);
+    return writer_.emit(Op::OpImageQueryLod, writer_.type(access.type), operands);
+  }
   if (form.reference)
     operands.push_back(writer_.idOf(rest.consume_front()));
   else if (access.op == ir::Op::Gather)
@@ -158,24 +245,41 @@ Id ImagePrinter::printSample(const ir::Instruction& access) {
 
 Id ImagePrinter::printTexelAccess(const ir::Instruction& access) {
   const ir::Resource& texture = access.operands[0]->resource();
-  Words operands{load(texture), writer_.idOf(access.operands[1])};
+  llvm::ArrayRef<ir::Value> rest = ir::plainOperands(access);
+  Words operands{load(access, 0), writer_.idOf(rest.consume_front())};
   if (access.op == ir::Op::ReadTexel) {
-    appendImageOperands(access, access.operands.drop_front(2), operands);
-    return emitTexel(texture.storageImage ? Op::OpImageRead : Op::OpImageFetch, access, operands);
+    appendImageOperands(access, rest, operands);
+    const bool isSampled = texture.kind == ir::ResourceKind::Texture && !texture.storageImage;
+    return emitTexel(isSampled ? Op::OpImageFetch : Op::OpImageRead, access, operands);
   }
-  const Id texel = writer_.idOf(access.operands[2]);
-  operands.push_back(texture.sampleType == ir::SampleType::Sint
-                         ? writer_.emit(Op::OpBitcast, texelType(texture, 4), texel)
-                         : texel);
-  appendImageOperands(access, access.operands.drop_front(3), operands);
+  operands.push_back(asTexel(texture, rest.consume_front()));
+  appendImageOperands(access, rest, operands);
   writer_.code.add(Op::OpImageWrite, operands);
+  return 0;
+}
+
+Id ImagePrinter::printAtomic(const ir::Instruction& access) {
+  const ir::Resource& texture = access.operands[0]->resource();
+  const ir::Combine how = access.payload<ir::AtomicAccess>().combine;
+  llvm::ArrayRef<ir::Value> rest = ir::plainOperands(access);
+  const Id type = writer_.pointerTo(texelType(texture, 1), spv::StorageClass::Image);
+  const Words place{pointerTo(access, 0), writer_.idOf(rest.consume_front()), writer_.number(0)};
+  Words operands{marked(access, writer_.emit(Op::OpImageTexelPointer, type, place)),
+                 writer_.number(word(spv::Scope::Device))};
+  operands.append(how == ir::Combine::CompareExchange ? 2 : 1,
+                  writer_.number(word(spv::MemorySemanticsMask::MaskNone)));
+  for (ir::Value value : rest)
+    operands.push_back(asTexel(texture, value));
+  if (how != ir::Combine::Store)
+    return emitTexel(atomicOpcodeOf(how, false), access, operands);
+  writer_.code.add(Op::OpAtomicStore, operands);
   return 0;
 }
 
 Id ImagePrinter::printQuery(const ir::Instruction& access) {
   writer_.require(Capability::ImageQuery);
-  Words operands{load(access.operands[0]->resource())};
-  operands.append(writer_.idsOf(access.operands.drop_front()));
+  Words operands{load(access, 0)};
+  operands.append(writer_.idsOf(ir::plainOperands(access)));
   Op opcode = operands.size() > 1 ? Op::OpImageQuerySizeLod : Op::OpImageQuerySize;
   if (access.op != ir::Op::TextureSize)
     opcode = access.op == ir::Op::TextureLevels ? Op::OpImageQueryLevels : Op::OpImageQuerySamples;
@@ -186,7 +290,10 @@ Id ImagePrinter::print(const ir::Instruction& access) {
   switch (access.op) {
   case ir::Op::Sample:
   case ir::Op::Gather:
+  case ir::Op::SampledLevel:
     return printSample(access);
+  case ir::Op::AtomicTexel:
+    return printAtomic(access);
   case ir::Op::ReadTexel:
   case ir::Op::WriteTexel:
     return printTexelAccess(access);

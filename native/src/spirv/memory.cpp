@@ -12,6 +12,25 @@ using spv::Decoration;
 using spv::Op;
 using spv::StorageClass;
 
+/// A load cannot release, and a store cannot acquire.
+uint32_t semanticsOf(ir::MemoryOrder order, bool reads, bool writes) {
+  using Mask = spv::MemorySemanticsMask;
+  const bool both = order == ir::MemoryOrder::AcquireRelease;
+  const bool acquires = reads && (both || order == ir::MemoryOrder::Acquire);
+  const bool releases = writes && (both || order == ir::MemoryOrder::Release);
+  if (!acquires && !releases)
+    return 0;
+  const Mask oneWay = acquires ? Mask::Acquire : Mask::Release;
+  return word((acquires && releases ? Mask::AcquireRelease : oneWay) | Mask::UniformMemory |
+              Mask::WorkgroupMemory);
+}
+
+bool isExternal(const ir::Resource& memory) {
+  return memory.kind == ResourceKind::Buffer || memory.kind == ResourceKind::Address;
+}
+
+} // namespace
+
 Op atomicOpcodeOf(Combine how, bool isFloat) {
   switch (how) {
 #define ATOMIC(how, opcode)                                                                        \
@@ -34,25 +53,6 @@ Op atomicOpcodeOf(Combine how, bool isFloat) {
     return isFloat ? Op::OpAtomicFAddEXT : Op::OpAtomicIAdd;
   }
 }
-
-/// A load cannot release, and a store cannot acquire.
-uint32_t semanticsOf(ir::MemoryOrder order, bool reads, bool writes) {
-  using Mask = spv::MemorySemanticsMask;
-  const bool both = order == ir::MemoryOrder::AcquireRelease;
-  const bool acquires = reads && (both || order == ir::MemoryOrder::Acquire);
-  const bool releases = writes && (both || order == ir::MemoryOrder::Release);
-  if (!acquires && !releases)
-    return 0;
-  const Mask oneWay = acquires ? Mask::Acquire : Mask::Release;
-  return word((acquires && releases ? Mask::AcquireRelease : oneWay) | Mask::UniformMemory |
-              Mask::WorkgroupMemory);
-}
-
-bool isExternal(const ir::Resource& memory) {
-  return memory.kind == ResourceKind::Buffer || memory.kind == ResourceKind::Address;
-}
-
-} // namespace
 
 MemoryPrinter::MemoryPrinter(Writer& writer, const ir::Module& module)
     : writer_(writer), module_(module), usedByCallees_(module.resources.size()),

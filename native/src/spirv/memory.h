@@ -4,6 +4,8 @@
 
 namespace metal2vulkan::spirv {
 
+spv::Op atomicOpcodeOf(ir::Combine how, bool isFloat);
+
 /// Prints accesses of buffers, threadgroup and thread memory, tables and push constants, and
 /// declares each when it is first used.
 class MemoryPrinter {

@@ -1,6 +1,7 @@
 #include "spirv/ports.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <spirv/unified1/GLSL.std.450.h>
 
 namespace metal2vulkan::spirv {
 namespace {
@@ -40,6 +41,8 @@ constexpr std::array kBuiltins{
     BuiltinRow{Builtin::FrontFacing, spv::BuiltIn::FrontFacing},
     BuiltinRow{Builtin::PointCoord, spv::BuiltIn::PointCoord},
     BuiltinRow{Builtin::PrimitiveId, spv::BuiltIn::PrimitiveId, Capability::Geometry},
+    BuiltinRow{Builtin::Barycentric, spv::BuiltIn::BaryCoordKHR, Capability::FragmentBarycentricKHR},
+    BuiltinRow{Builtin::LinearBarycentric, spv::BuiltIn::BaryCoordNoPerspKHR, Capability::FragmentBarycentricKHR},
     BuiltinRow{Builtin::SampleId, spv::BuiltIn::SampleId, Capability::SampleRateShading},
     BuiltinRow{Builtin::SampleMask, spv::BuiltIn::SampleMask},
     BuiltinRow{Builtin::FragDepth, spv::BuiltIn::FragDepth},
@@ -110,6 +113,17 @@ Id PortPrinter::printInput(const ir::Instruction& input) {
   const Id value = writer_.emit(Op::OpLoad, typeOf(input.port()), pointerFor(input));
   return input.port().isSigned ? writer_.emit(Op::OpBitcast, writer_.type(input.type), value)
                                : value;
+}
+
+Id PortPrinter::printInterpolation(const ir::Instruction& input) {
+  writer_.require(Capability::InterpolationFunction);
+  Words operands{pointerFor(input)};
+  operands.append(writer_.idsOf(input.operands));
+  GLSLstd450 function = GLSLstd450InterpolateAtCentroid;
+  if (!input.operands.empty())
+    function = input.operands[0]->type.isInt() ? GLSLstd450InterpolateAtSample
+                                               : GLSLstd450InterpolateAtOffset;
+  return writer_.emitGlsl(function, writer_.type(input.type), operands);
 }
 
 void PortPrinter::printOutput(const ir::Instruction& output) {

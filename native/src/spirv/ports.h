@@ -11,6 +11,7 @@ public:
       : writer_(writer), stage_(module.stage), variables_(module.ports.size()) {}
 
   Id printInput(const ir::Instruction& input);
+  Id printInterpolation(const ir::Instruction& input);
   void printOutput(const ir::Instruction& output);
 
 private:

@@ -160,6 +160,13 @@ private:
       writer_.require(spv::Capability::DemoteToHelperInvocation);
       writer_.code.add(Op::OpDemoteToHelperInvocation, {});
       break;
+    case ir::Op::BeginOrdered:
+      writer_.require(spv::Capability::FragmentShaderPixelInterlockEXT);
+      writer_.code.add(Op::OpBeginInvocationInterlockEXT, {});
+      break;
+    case ir::Op::EndOrdered:
+      writer_.code.add(Op::OpEndInvocationInterlockEXT, {});
+      break;
     case ir::Op::Output:
       ports_.printOutput(instruction);
       break;
@@ -180,6 +187,8 @@ private:
                           variableOf(instruction.variable()));
     case ir::Op::Input:
       return ports_.printInput(instruction);
+    case ir::Op::Interpolate:
+      return ports_.printInterpolation(instruction);
     case ir::Op::Hidden:
       return memory_.printHidden(instruction);
     case ir::Op::LoadElement:

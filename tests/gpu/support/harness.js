@@ -2,7 +2,7 @@
  * Runs translated functions on Vulkan, in Metal's terms.
  *
  * A buffer is a typed array or a DataView. Views of one ArrayBuffer are one Metal buffer, bound at
- * their byte offsets. A texture is `{format, size, data, dimension?, layers?, levels?}`. Results
+ * their byte offsets. A texture is `{format, size, data, dimension?, layers?, levels?, samples?}`. Results
  * are written back into those arrays.
  */
 import { afterAll, afterEach } from "@jest/globals";
@@ -47,7 +47,7 @@ class Job {
     clear: typeof clear === "number" ? [clear, 0, 0, 0] : clear,
   });
 
-  function({ code, reflection, constants, buffers, textures, samplers }) {
+  function({ code, reflection, constants, buffers, textures, samplers, argumentBuffers }) {
     return {
       code: this.#blob(bytesOf(code)),
       reflection,
@@ -55,6 +55,10 @@ class Job {
       buffers: mapValues(buffers, this.view),
       textures: mapValues(textures, this.texture),
       samplers,
+      argumentBuffers: mapValues(argumentBuffers, (members) => ({
+        samplers: members.samplers,
+        textures: mapValues(members.textures, this.texture),
+      })),
     };
   }
 
@@ -99,6 +103,7 @@ export function dispatch(kernel, state) {
     threadgroups: size3(state.threadgroups),
     threads: size3(state.threads),
     maxThreadgroupsAtOnce: state.maxThreadgroupsAtOnce,
+    stageInOrigin: state.stageInOrigin,
   };
   return job.run({ dispatch: command, compileOnly: state.compileOnly }, state.pointers);
 }

@@ -1,4 +1,5 @@
 #include "check.h"
+#include "multisample_copy.h"
 #include "pipeline_layout.h"
 #include "pipelines.h"
 
@@ -45,14 +46,15 @@ Stage kernelStage(const Instance& instance, const Dispatch& dispatch) {
   return stage;
 }
 
-Reflection::Requirements requirementsOf(const Stage& stage) {
+Reflection::Requirements requirementsOf(const Stage& stage, const Resources& resources) {
   Reflection::Requirements requirements;
   stage.addRequirements(requirements);
+  addMultisampleFeatures(resources, requirements.features);
   return requirements;
 }
 
-GridPart wholeGrid(const Dispatch& dispatch, const Reflection& reflection) {
-  GridPart grid;
+Launch wholeGrid(const Dispatch& dispatch, const Reflection& reflection) {
+  Launch grid{.stageInOrigin = dispatch.stageInOrigin};
   for (size_t axis = 0; axis < grid.threads.size(); ++axis) {
     const uint32_t size = dispatch.threadgroupSize.at(axis);
     const uint32_t threads =
@@ -68,9 +70,9 @@ GridPart wholeGrid(const Dispatch& dispatch, const Reflection& reflection) {
 
 class ComputeJob {
 public:
-  ComputeJob(Instance& instance, const Dispatch& dispatch)
+  ComputeJob(Instance& instance, const Dispatch& dispatch, const Resources& resources)
       : dispatch_(dispatch), stage_(kernelStage(instance, dispatch)),
-        session_(instance, requirementsOf(stage_)), layout_(session_, {&stage_, 1}) {}
+        session_(instance, requirementsOf(stage_, resources)), layout_(session_, {&stage_, 1}) {}
 
   VkPipeline createPipeline() {
     VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -87,7 +89,7 @@ public:
   }
 
   void run(Resources& resources) {
-    const GridPart grid = wholeGrid(dispatch_, stage_.reflection());
+    const Launch grid = wholeGrid(dispatch_, stage_.reflection());
     VkPipeline pipeline = createPipeline();
     Memory memory(session_, resources);
     vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
@@ -98,7 +100,7 @@ public:
   }
 
 private:
-  void recordDispatches(const Memory& memory, GridPart grid) {
+  void recordDispatches(const Memory& memory, Launch grid) {
     const Size3 total = grid.threadgroups;
     Size3 step{};
     for (size_t axis = 0; axis < step.size(); ++axis) {
@@ -126,11 +128,11 @@ private:
 } // namespace
 
 void compileDispatch(Instance& instance, const Dispatch& dispatch) {
-  ComputeJob(instance, dispatch).createPipeline();
+  ComputeJob(instance, dispatch, {}).createPipeline();
 }
 
 void runDispatch(Instance& instance, const Dispatch& dispatch, Resources& resources) {
-  ComputeJob(instance, dispatch).run(resources);
+  ComputeJob(instance, dispatch, resources).run(resources);
 }
 
 } // namespace metal2vulkan::harness

@@ -1,5 +1,6 @@
 #include "descriptors.h"
 
+#include "arguments.h"
 #include "check.h"
 #include "hidden_values.h"
 #include "sampler.h"
@@ -10,15 +11,6 @@ namespace metal2vulkan::harness {
 namespace {
 
 using Binding = Reflection::Binding;
-
-/// What is bound for one element of `binding`, or null.
-template <typename T>
-const T* argument(const std::map<uint32_t, T>& slots, const Binding& binding, uint32_t element) {
-  if (!binding.metalIndex)
-    return nullptr;
-  const auto found = slots.find(*binding.metalIndex + element);
-  return found == slots.end() ? nullptr : &found->second;
-}
 
 VkDescriptorBufferInfo describeBuffer(Session& session, Memory& memory, const Stage& stage,
                                       const Binding& binding, const BufferView* view) {
@@ -46,11 +38,10 @@ VkDescriptorBufferInfo describeBuffer(Session& session, Memory& memory, const St
 
 Texture standInTexture(const Binding& binding) {
   const Reflection::Shape& shape = binding.shape;
-  return {.format = shape.depth ? "depth32Float"
-                                : choose<const char*>("sample type", binding.sampleType,
-                                                      {{"float", "rgba8Unorm"},
-                                                       {"sint", "rgba8Sint"},
-                                                       {"uint", "rgba8Uint"}}),
+  const char* color =
+      choose<const char*>("sample type", binding.sampleType,
+                          {{"float", "rgba8Unorm"}, {"sint", "rgba8Sint"}, {"uint", "rgba8Uint"}});
+  return {.format = binding.format.value_or(shape.depth ? "depth32Float" : color),
           .dimension = choose<Dimension>("dimension", shape.dimension,
                                          {{"1d", Dimension::D1},
                                           {"2d", Dimension::D2},
@@ -60,7 +51,7 @@ Texture standInTexture(const Binding& binding) {
           .samples = shape.multisampled ? 4U : 1U};
 }
 
-VkImageView createImageView(Session& session, const Binding& binding,
+VkImageView createImageView(Session& session, const Binding& binding, uint32_t element,
                             const DeviceTexture& texture) {
   const Reflection::Shape& shape = binding.shape;
   const bool storage = binding.descriptorType == "storage_image";
@@ -74,14 +65,26 @@ VkImageView createImageView(Session& session, const Binding& binding,
        {"2d", shape.arrayed ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D},
        {"3d", VK_IMAGE_VIEW_TYPE_3D},
        {"cube", shape.arrayed ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY : VK_IMAGE_VIEW_TYPE_CUBE}});
-  const uint32_t levels = storage ? 1 : VK_REMAINING_MIP_LEVELS;
-  return session.create(
-      vkCreateImageView, vkDestroyImageView,
-      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-       .image = texture.image,
-       .viewType = type,
-       .format = texture.format.format,
-       .subresourceRange = {texture.format.aspect(), 0, levels, 0, texture.layers}});
+  if (!storage)
+    return texture.createView(session, type, 0, texture.levels);
+  const uint32_t level = binding.firstLevel + element % binding.levelCount;
+  return texture.createView(session, type, std::min(level, texture.levels - 1), 1);
+}
+
+/// Vulkan has other border colours for integer textures.
+bool samplesIntegers(const Reflection& reflection, const Binding& sampler) {
+  return std::ranges::any_of(reflection.bindings, [&](const Binding& texture) {
+    return texture.samplers.contains(sampler.binding) && texture.sampleType != "float";
+  });
+}
+
+VkImageView createAttachmentView(Session& session, const Memory& memory, const Binding& binding,
+                                 const std::map<uint32_t, Attachment>& colors) {
+  const auto found = colors.find(binding.metalIndex.value_or(0));
+  if (found == colors.end())
+    badJob("the draw lacks the attachment that " + binding.name + " reads");
+  return memory.texture(found->second.texture)
+      .createView(session, VK_IMAGE_VIEW_TYPE_2D_ARRAY, 0, 1);
 }
 
 VkBufferView createBufferView(Session& session, const Binding& binding,
@@ -106,31 +109,38 @@ VkDescriptorType descriptorType(const Binding& binding) {
        {"storage_image", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
        {"uniform_texel_buffer", VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER},
        {"storage_texel_buffer", VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER},
+       {"input_attachment", VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT},
        {"sampler", VK_DESCRIPTOR_TYPE_SAMPLER}});
 }
 
 void writeDescriptors(Session& session, Memory& memory, const Stage& stage, const Binding& binding,
-                      VkDescriptorSet set) {
+                      const std::map<uint32_t, Attachment>& colors, VkDescriptorSet set) {
   const Function& function = stage.function();
-  for (uint32_t element = 0; element < binding.count; ++element) {
+  std::optional<DeviceTexture> standIn;
+  const uint32_t count = descriptorCount(function, binding);
+  for (uint32_t element = 0; element < count; ++element) {
     VkDescriptorBufferInfo buffer{};
     VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
     VkBufferView texels = VK_NULL_HANDLE;
     if (binding.kind == "buffer") {
-      buffer = describeBuffer(session, memory, stage, binding,
-                              argument(function.buffers, binding, element));
+      buffer = describeBuffer(session, memory, stage, binding, bufferAt(function, binding));
     } else if (binding.kind == "texture") {
-      const size_t* index = argument(function.textures, binding, element);
+      const size_t* index = textureAt(function, binding, element);
+      if (index == nullptr && !standIn)
+        standIn = memory.upload(standInTexture(binding));
       const DeviceTexture texture =
-          index != nullptr ? memory.texture(*index) : memory.upload(standInTexture(binding));
+          index != nullptr ? memory.texture(*index) : standIn.value_or(DeviceTexture{});
       if (binding.shape.dimension == "buffer")
         texels = createBufferView(session, binding, texture);
       else
-        image.imageView = createImageView(session, binding, texture);
+        image.imageView = createImageView(session, binding, element, texture);
     } else if (binding.kind == "sampler") {
-      const Sampler* bound = argument(function.samplers, binding, element);
+      const Sampler* bound = samplerAt(function, binding, element);
       image.sampler =
-          createSampler(session, bound != nullptr ? *bound : binding.state.value_or(Sampler{}));
+          createSampler(session, bound != nullptr ? *bound : binding.state.value_or(Sampler{}),
+                        binding.compares, samplesIntegers(stage.reflection(), binding));
+    } else if (binding.kind == "color") {
+      image.imageView = createAttachmentView(session, memory, binding, colors);
     } else {
       badJob("unknown kind of binding '" + binding.kind + "'");
     }

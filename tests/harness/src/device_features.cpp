@@ -12,6 +12,9 @@ constexpr const char* kDemote = "VK_EXT_shader_demote_to_helper_invocation";
 constexpr const char* kSubgroupSize = "VK_EXT_subgroup_size_control";
 constexpr const char* kAtomicFloat = "VK_EXT_shader_atomic_float";
 constexpr const char* kAtomicFloat2 = "VK_EXT_shader_atomic_float2";
+constexpr const char* kInterlock = "VK_EXT_fragment_shader_interlock";
+constexpr const char* kAttachmentOrder = "VK_EXT_rasterization_order_attachment_access";
+constexpr const char* kBarycentric = "VK_KHR_fragment_shader_barycentric";
 
 } // namespace
 
@@ -26,6 +29,9 @@ DeviceFeatures::DeviceFeatures(const std::set<std::string>& extensions) : extens
   link(subgroupSize_, kSubgroupSize);
   link(atomicFloat_, kAtomicFloat);
   link(atomicFloat2_, kAtomicFloat2);
+  link(interlock_, kInterlock);
+  link(attachmentOrder_, kAttachmentOrder);
+  link(barycentric_, kBarycentric);
 }
 
 VkBool32& DeviceFeatures::operator[](const std::string& name) {
@@ -80,6 +86,10 @@ VkBool32& DeviceFeatures::operator[](const std::string& name) {
       FEATURE(vulkan12_, kCore, shaderSampledImageArrayNonUniformIndexing),
       FEATURE(vulkan12_, kCore, shaderStorageBufferArrayNonUniformIndexing),
       FEATURE(vulkan12_, kCore, shaderStorageImageArrayNonUniformIndexing),
+      FEATURE(vulkan12_, kCore, shaderUniformTexelBufferArrayDynamicIndexing),
+      FEATURE(vulkan12_, kCore, shaderStorageTexelBufferArrayDynamicIndexing),
+      FEATURE(vulkan12_, kCore, shaderUniformTexelBufferArrayNonUniformIndexing),
+      FEATURE(vulkan12_, kCore, shaderStorageTexelBufferArrayNonUniformIndexing),
       FEATURE(vulkan12_, kCore, runtimeDescriptorArray),
       FEATURE(vulkan12_, kCore, samplerFilterMinmax),
       FEATURE(vulkan12_, kCore, scalarBlockLayout),
@@ -91,6 +101,9 @@ VkBool32& DeviceFeatures::operator[](const std::string& name) {
       FEATURE(vulkan12_, kCore, shaderOutputViewportIndex),
       FEATURE(vulkan12_, kCore, shaderOutputLayer),
       FEATURE(vulkan12_, kCore, subgroupBroadcastDynamicId),
+      FEATURE(interlock_, kInterlock, fragmentShaderPixelInterlock),
+      FEATURE(attachmentOrder_, kAttachmentOrder, rasterizationOrderColorAttachmentAccess),
+      FEATURE(barycentric_, kBarycentric, fragmentShaderBarycentric),
       FEATURE(demote_, kDemote, shaderDemoteToHelperInvocation),
       FEATURE(subgroupSize_, kSubgroupSize, subgroupSizeControl),
       FEATURE(subgroupSize_, kSubgroupSize, computeFullSubgroups),

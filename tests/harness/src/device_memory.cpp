@@ -1,6 +1,7 @@
 #include "device_memory.h"
 
 #include "check.h"
+#include "multisample_copy.h"
 
 #include <algorithm>
 #include <cstring>
@@ -19,7 +20,13 @@ VkExtent3D levelExtent(const Texture& texture, uint32_t level) {
 
 size_t levelBytes(const Texture& texture, uint32_t level) {
   const auto [width, height, depth] = levelExtent(texture, level);
-  return size_t{width} * height * depth * imageLayers(texture) * pixelFormat(texture.format).bytes;
+  return size_t{width} * height * depth * imageLayers(texture) * texture.samples *
+         pixelFormat(texture.format).bytes;
+}
+
+Texture withSamplesAsLayers(Texture texture) {
+  texture.layers *= std::exchange(texture.samples, 1);
+  return texture;
 }
 
 std::vector<VkBufferImageCopy> copyRegions(const Texture& texture) {
@@ -46,10 +53,10 @@ VkImageUsageFlags imageUsage(VkPhysicalDevice device, const Texture& texture) {
     unsupported("the device lacks the format " + texture.format);
   VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                             VK_IMAGE_USAGE_SAMPLED_BIT;
-  if (has(VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) && texture.samples == 1)
+  if (has(VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) && (texture.samples == 1 || !texture.data.empty()))
     usage |= VK_IMAGE_USAGE_STORAGE_BIT;
   if (has(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) && texture.dimension == Dimension::D2)
-    usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
   if (has(VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT) && texture.dimension == Dimension::D2)
     usage |= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
   return usage;
@@ -64,7 +71,7 @@ VkImageType imageType(Dimension dimension) {
 void clearToZero(VkCommandBuffer commands, const DeviceTexture& texture,
                  const VkImageSubresourceRange& range) {
   const VkClearValue zero{};
-  if (texture.format.kind == PixelFormat::Kind::Depth)
+  if (texture.format.aspect() != VK_IMAGE_ASPECT_COLOR_BIT)
     vkCmdClearDepthStencilImage(commands, texture.image, VK_IMAGE_LAYOUT_GENERAL,
                                 &zero.depthStencil, 1, &range);
   else
@@ -75,9 +82,23 @@ void clearToZero(VkCommandBuffer commands, const DeviceTexture& texture,
 
 size_t byteSize(const Texture& texture) {
   size_t size = 0;
-  for (uint32_t level = 0; level < texture.levels && texture.samples == 1; ++level)
+  for (uint32_t level = 0; level < texture.levels; ++level)
     size += levelBytes(texture, level);
   return size;
+}
+
+VkImageView DeviceTexture::createView(Session& session, VkImageViewType type, uint32_t firstLevel,
+                                      uint32_t levelCount) const {
+  uint32_t layerCount = type == VK_IMAGE_VIEW_TYPE_CUBE ? 6 : layers;
+  if (type == VK_IMAGE_VIEW_TYPE_1D || type == VK_IMAGE_VIEW_TYPE_2D)
+    layerCount = 1;
+  return session.create(
+      vkCreateImageView, vkDestroyImageView,
+      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+       .image = image,
+       .viewType = type,
+       .format = format.format,
+       .subresourceRange = {format.aspect(), firstLevel, levelCount, 0, layerCount}});
 }
 
 Memory::Memory(Session& session, Resources& resources) : session_(session), resources_(resources) {
@@ -173,7 +194,8 @@ DeviceTexture Memory::upload(const Texture& texture) {
            std::to_string(texture.data.size()));
   DeviceTexture target{.staging = upload(texture.data.empty() ? Bytes(size) : texture.data),
                        .format = pixelFormat(texture.format),
-                       .layers = imageLayers(texture)};
+                       .layers = imageLayers(texture),
+                       .levels = texture.levels};
   if (texture.dimension == Dimension::Buffer)
     return target;
 
@@ -181,16 +203,19 @@ DeviceTexture Memory::upload(const Texture& texture) {
   target.image = createImage(texture, target);
   const VkImageMemoryBarrier toGeneral{
       .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-      .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
       .newLayout = VK_IMAGE_LAYOUT_GENERAL,
       .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
       .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
       .image = target.image,
       .subresourceRange = {target.format.aspect(), 0, texture.levels, 0, target.layers}};
   VkCommandBuffer commands = session_.commands();
-  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT,
-                       0, 0, nullptr, 0, nullptr, 1, &toGeneral);
-  if (texture.samples > 1) {
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
+                       &toGeneral);
+  if (texture.samples > 1 && !texture.data.empty()) {
+    copySamples(session_, upload(withSamplesAsLayers(texture)), target, texture);
+  } else if (texture.samples > 1) {
     clearToZero(commands, target, toGeneral.subresourceRange);
   } else {
     const auto regions = copyRegions(texture);
@@ -232,16 +257,28 @@ void Memory::readBuffer(size_t index) {
   std::copy_n(bytes, target.data.size(), target.data.begin());
 }
 
+DeviceBuffer Memory::download(const Texture& texture, DeviceTexture source) {
+  if (source.image == VK_NULL_HANDLE)
+    return source.staging;
+  if (texture.samples > 1) {
+    if (texture.data.empty())
+      return {};
+    const Texture layered = withSamplesAsLayers(texture);
+    const DeviceTexture copy = upload(layered);
+    copySamples(session_, source, copy, texture);
+    return download(layered, copy);
+  }
+  const auto regions = copyRegions(texture);
+  vkCmdCopyImageToBuffer(session_.commands(), source.image, VK_IMAGE_LAYOUT_GENERAL,
+                         source.staging.handle, countOf(regions), regions.data());
+  return source.staging;
+}
+
 void Memory::finish() {
   session_.barrier();
-  for (size_t index = 0; index < textures_.size(); ++index) {
-    const DeviceTexture& source = textures_[index];
-    if (source.image == VK_NULL_HANDLE || resources_.textures[index].samples > 1)
-      continue;
-    const auto regions = copyRegions(resources_.textures[index]);
-    vkCmdCopyImageToBuffer(session_.commands(), source.image, VK_IMAGE_LAYOUT_GENERAL,
-                           source.staging.handle, countOf(regions), regions.data());
-  }
+  std::vector<DeviceBuffer> texels(textures_.size());
+  for (size_t index = 0; index < textures_.size(); ++index)
+    texels[index] = download(resources_.textures[index], textures_[index]);
   session_.barrier();
   session_.submit();
 
@@ -249,8 +286,8 @@ void Memory::finish() {
     readBuffer(index);
   for (size_t index = 0; index < textures_.size(); ++index) {
     Texture& target = resources_.textures[index];
-    const uint8_t* bytes = textures_[index].staging.bytes;
-    target.data.assign(bytes, bytes + byteSize(target));
+    if (const uint8_t* bytes = texels[index].bytes)
+      target.data.assign(bytes, bytes + byteSize(target));
   }
 }
 

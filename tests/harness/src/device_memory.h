@@ -19,6 +19,11 @@ struct DeviceTexture {
   PixelFormat format{};
   VkImageUsageFlags usage = 0;
   uint32_t layers = 1;
+  uint32_t levels = 1;
+
+  /// Of all layers, or of the first if the type has none.
+  VkImageView createView(Session& session, VkImageViewType type, uint32_t firstLevel,
+                         uint32_t levelCount) const;
 };
 
 /// The job's resources on the device.
@@ -42,6 +47,8 @@ public:
 private:
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
   VkImage createImage(const Texture& texture, const DeviceTexture& target);
+  /// Records the copy, and gives the buffer that it fills.
+  DeviceBuffer download(const Texture& texture, DeviceTexture source);
   void writePointers();
   void readBuffer(size_t index);
 

@@ -51,6 +51,7 @@ PixelFormat pixelFormat(const std::string& name) {
                                  {"rg11b10Float", {VK_FORMAT_B10G11R11_UFLOAT_PACK32, 4, Float}},
                                  {"depth16Unorm", {VK_FORMAT_D16_UNORM, 2, Depth}},
                                  {"depth32Float", {VK_FORMAT_D32_SFLOAT, 4, Depth}},
+                                 {"stencil8", {VK_FORMAT_S8_UINT, 1, Stencil}},
                              });
 }
 

@@ -14,11 +14,33 @@ std::vector<uint32_t> word(uint64_t value) { return {static_cast<uint32_t>(value
 
 std::vector<uint32_t> words(const Size3& size) { return {size.begin(), size.end()}; }
 
-std::vector<uint32_t> slotWords(const std::string& role, uint32_t index, const Stage& stage,
-                                const Memory& memory) {
+/// One bit for each element of an array.
+std::vector<uint32_t> unboundTextures(const Function& function, uint32_t first, uint32_t bytes) {
+  std::vector<uint32_t> mask(bytes / sizeof(uint32_t));
+  for (uint32_t element = 0; element < 8 * bytes; ++element)
+    if (!function.textures.contains(first + element))
+      mask.at(element / 32) |= 1U << (element % 32);
+  return mask;
+}
+
+std::vector<uint32_t> launchWords(const std::string& role, const Launch& launch) {
+  return choose<std::vector<uint32_t>>("hidden value", role,
+                                       {{"grid_size", words(launch.threads)},
+                                        {"threadgroup_count", words(launch.threadgroups)},
+                                        {"dispatch_base", words(launch.firstThreadgroup)},
+                                        {"stage_in_origin", words(launch.stageInOrigin)},
+                                        {"stage_in_size", words(launch.threads)},
+                                        {"amplification_id", word(launch.amplificationId)},
+                                        {"amplification_count", word(launch.amplificationCount)},
+                                        {"sample_count", word(launch.samples)}});
+}
+
+std::vector<uint32_t> slotWords(const Reflection::HiddenValue& value, uint32_t index,
+                                const Stage& stage, const Memory& memory) {
+  const std::string& role = value.role;
   const Function& function = stage.function();
   if (role == "texture_unbound")
-    return word(function.textures.contains(index) ? 0 : 1);
+    return unboundTextures(function, index, value.size);
   const auto found = function.buffers.find(index);
   const bool bound = found != function.buffers.end();
   const BufferView view = bound ? found->second : BufferView{};
@@ -54,12 +76,9 @@ uint64_t bufferRemainder(const Reflection& reflection, std::optional<uint32_t> m
 }
 
 std::vector<uint32_t> hiddenWords(const Reflection::HiddenValue& value, const Stage& stage,
-                                  const Memory& memory, const GridPart& grid) {
-  auto result = value.metalIndex ? slotWords(value.role, *value.metalIndex, stage, memory)
-                                 : words(choose<Size3>("hidden value", value.role,
-                                                       {{"grid_size", grid.threads},
-                                                        {"threadgroup_count", grid.threadgroups},
-                                                        {"dispatch_base", grid.firstThreadgroup}}));
+                                  const Memory& memory, const Launch& launch) {
+  auto result = value.metalIndex ? slotWords(value, *value.metalIndex, stage, memory)
+                                 : launchWords(value.role, launch);
   if (result.size() * sizeof(uint32_t) != value.size)
     badJob("the reflection gives the hidden value " + value.role + " the wrong size");
   return result;

@@ -5,11 +5,15 @@
 
 namespace metal2vulkan::harness {
 
-/// Where one Vulkan dispatch lies in Metal's grid.
-struct GridPart {
+/// Where one Vulkan dispatch or draw lies in Metal's.
+struct Launch {
   Size3 threads{};
   Size3 threadgroups{};
   Size3 firstThreadgroup{};
+  Size3 stageInOrigin{};
+  uint32_t amplificationId = 0;
+  uint32_t amplificationCount = 1;
+  uint32_t samples = 1;
 };
 
 bool hasHiddenValue(const Reflection& reflection, const std::string& role,
@@ -20,6 +24,6 @@ uint64_t bufferRemainder(const Reflection& reflection, std::optional<uint32_t> m
                          uint64_t offset);
 
 std::vector<uint32_t> hiddenWords(const Reflection::HiddenValue& value, const Stage& stage,
-                                  const Memory& memory, const GridPart& grid);
+                                  const Memory& memory, const Launch& launch);
 
 } // namespace metal2vulkan::harness

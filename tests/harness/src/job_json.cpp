@@ -63,6 +63,13 @@ std::vector<Lane> readLanes(const Json& json) {
   return lanes;
 }
 
+ArgumentBuffer readArgumentBuffer(const Json& json) {
+  ArgumentBuffer buffer;
+  readMap(json, "textures", buffer.textures, readNumber);
+  readMap(json, "samplers", buffer.samplers, readSampler);
+  return buffer;
+}
+
 Function readFunction(const Json& json, const std::vector<Bytes>& blobs) {
   Function function;
   const Bytes& code = readBlob(json.at("code"), blobs);
@@ -75,6 +82,7 @@ Function readFunction(const Json& json, const std::vector<Bytes>& blobs) {
   readMap(json, "buffers", function.buffers, readView);
   readMap(json, "textures", function.textures, readNumber);
   readMap(json, "samplers", function.samplers, readSampler);
+  readMap(json, "argumentBuffers", function.argumentBuffers, readArgumentBuffer);
   return function;
 }
 
@@ -130,6 +138,7 @@ Dispatch readDispatch(const Json& json, const std::vector<Bytes>& blobs) {
   readOptional(json, "threadgroups", dispatch.threadgroups);
   readOptional(json, "threads", dispatch.threads);
   readOptional(json, "maxThreadgroupsAtOnce", dispatch.maxThreadgroupsAtOnce);
+  readOptional(json, "stageInOrigin", dispatch.stageInOrigin);
   return dispatch;
 }
 
@@ -154,6 +163,9 @@ Draw readDraw(const Json& json, const std::vector<Bytes>& blobs) {
   readOptional(json, "count", draw.count);
   readOptional(json, "baseInstance", draw.baseInstance);
   readOptional(json, "instances", draw.instances);
+  readOptional(json, "blend", draw.blend);
+  readOptional(json, "viewports", draw.viewports);
+  readOptional(json, "amplification", draw.amplification);
   return draw;
 }
 

@@ -1,5 +1,6 @@
 #include "pipeline_layout.h"
 
+#include "arguments.h"
 #include "descriptors.h"
 
 #include <algorithm>
@@ -24,19 +25,15 @@ PipelineLayout::PipelineLayout(Session& session, std::span<const Stage> stages)
   for (const Stage& stage : stages) {
     for (const Reflection::Binding& binding : stage.reflection().bindings) {
       sets.resize(std::max<size_t>(sets.size(), binding.set + size_t{1}));
-      sets[binding.set].push_back(
-          {binding.binding, descriptorType(binding), binding.count, stage.flag()});
-      poolSizes_.push_back({descriptorType(binding), binding.count});
+      const uint32_t count = descriptorCount(stage.function(), binding);
+      sets[binding.set].push_back({binding.binding, descriptorType(binding), count, stage.flag()});
+      poolSizes_.push_back({descriptorType(binding), count});
     }
     if (!stage.reflection().pushConstants.empty())
       ranges.push_back(pushConstantRange(stage));
   }
   for (const auto& bindings : sets)
-    setLayouts_.push_back(
-        session.create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-                       {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                        .bindingCount = countOf(bindings),
-                        .pBindings = bindings.data()}));
+    setLayouts_.push_back(session.createSetLayout(bindings));
   handle_ = session.create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
                            {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                             .setLayoutCount = countOf(setLayouts_),
@@ -45,38 +42,23 @@ PipelineLayout::PipelineLayout(Session& session, std::span<const Stage> stages)
                             .pPushConstantRanges = ranges.data()});
 }
 
-std::vector<VkDescriptorSet> PipelineLayout::allocateSets() {
-  const VkDescriptorSetAllocateInfo allocation{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-      .descriptorPool = session_.create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
-                                        {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                         .maxSets = countOf(setLayouts_),
-                                         .poolSizeCount = countOf(poolSizes_),
-                                         .pPoolSizes = poolSizes_.data()}),
-      .descriptorSetCount = countOf(setLayouts_),
-      .pSetLayouts = setLayouts_.data()};
-  std::vector<VkDescriptorSet> sets(setLayouts_.size());
-  session_.instance().check(vkAllocateDescriptorSets(session_.device(), &allocation, sets.data()),
-                            "allocate descriptor sets");
-  return sets;
-}
-
-void PipelineLayout::bindArguments(Memory& memory, VkPipelineBindPoint bindPoint) {
+void PipelineLayout::bindArguments(Memory& memory, VkPipelineBindPoint bindPoint,
+                                   const std::map<uint32_t, Attachment>& colors) {
   if (setLayouts_.empty())
     return;
-  const std::vector<VkDescriptorSet> sets = allocateSets();
+  const std::vector<VkDescriptorSet> sets = session_.allocateSets(setLayouts_, poolSizes_);
   for (const Stage& stage : stages_)
     for (const Reflection::Binding& binding : stage.reflection().bindings)
-      writeDescriptors(session_, memory, stage, binding, sets[binding.set]);
+      writeDescriptors(session_, memory, stage, binding, colors, sets[binding.set]);
   vkCmdBindDescriptorSets(session_.commands(), bindPoint, handle_, 0, countOf(sets), sets.data(), 0,
                           nullptr);
 }
 
-void PipelineLayout::pushHiddenValues(const Memory& memory, const GridPart& grid) {
+void PipelineLayout::pushHiddenValues(const Memory& memory, const Launch& launch) {
   for (const Stage& stage : stages_)
     for (const HiddenValue& value : stage.reflection().pushConstants)
       vkCmdPushConstants(session_.commands(), handle_, stage.flag(), value.offset, value.size,
-                         hiddenWords(value, stage, memory, grid).data());
+                         hiddenWords(value, stage, memory, launch).data());
 }
 
 } // namespace metal2vulkan::harness

@@ -14,13 +14,12 @@ public:
   [[nodiscard]] VkPipelineLayout handle() const { return handle_; }
 
   /// Writes and binds every descriptor. An unbound slot gets a stand-in of zeros.
-  void bindArguments(Memory& memory, VkPipelineBindPoint bindPoint);
+  void bindArguments(Memory& memory, VkPipelineBindPoint bindPoint,
+                     const std::map<uint32_t, Attachment>& colors = {});
 
-  void pushHiddenValues(const Memory& memory, const GridPart& grid = {});
+  void pushHiddenValues(const Memory& memory, const Launch& launch);
 
 private:
-  std::vector<VkDescriptorSet> allocateSets();
-
   Session& session_;
   std::span<const Stage> stages_;
   std::vector<VkDescriptorSetLayout> setLayouts_;

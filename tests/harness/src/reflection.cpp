@@ -13,6 +13,21 @@ template <typename Read> auto readEach(const Json& array, Read read) {
   return items;
 }
 
+Reflection::Array readArray(const Json& json) {
+  Reflection::Array array;
+  json.at("stride").get_to(array.stride);
+  readOptional(json, "length", array.length);
+  return array;
+}
+
+Reflection::Member readMember(const Json& json) {
+  Reflection::Member member;
+  json.at("bufferIndex").get_to(member.bufferIndex);
+  json.at("offset").get_to(member.offset);
+  member.arrays = readEach(json.at("arrays"), readArray);
+  return member;
+}
+
 Reflection::Binding readBinding(const Json& json) {
   Reflection::Binding binding;
   json.at("name").get_to(binding.name);
@@ -22,6 +37,9 @@ Reflection::Binding readBinding(const Json& json) {
   json.at("binding").get_to(binding.binding);
   json.at("count").get_to(binding.count);
   readOptional(json, "metalIndex", binding.metalIndex);
+  readOptional(json, "compares", binding.compares);
+  if (json.contains("member"))
+    binding.member = readMember(json.at("member"));
   if (binding.kind == "buffer") {
     json.at("minSize").get_to(binding.minSize);
     json.at("alignment").get_to(binding.alignment);
@@ -32,6 +50,12 @@ Reflection::Binding readBinding(const Json& json) {
     shape.at("multisampled").get_to(binding.shape.multisampled);
     shape.at("depth").get_to(binding.shape.depth);
     json.at("sampleType").get_to(binding.sampleType);
+    readOptional(json, "samplers", binding.samplers);
+    readOptional(json, "format", binding.format);
+    if (json.contains("levels")) {
+      json.at("levels").at("first").get_to(binding.firstLevel);
+      json.at("levels").at("count").get_to(binding.levelCount);
+    }
   } else if (binding.kind == "sampler" && !json.at("state").is_null()) {
     binding.state = readSampler(json.at("state"));
   }

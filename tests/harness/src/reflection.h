@@ -15,6 +15,17 @@ struct Reflection {
     bool depth = false;
   };
 
+  struct Array {
+    uint32_t stride = 0;
+    std::optional<uint32_t> length;
+  };
+
+  struct Member {
+    uint32_t bufferIndex = 0;
+    uint32_t offset = 0;
+    std::vector<Array> arrays;
+  };
+
   struct Binding {
     std::string name;
     std::string kind;
@@ -27,7 +38,13 @@ struct Reflection {
     uint32_t alignment = 1;
     Shape shape;
     std::string sampleType;
+    std::set<uint32_t> samplers;
+    uint32_t firstLevel = 0;
+    uint32_t levelCount = 1;
+    std::optional<std::string> format;
     std::optional<Sampler> state;
+    std::optional<bool> compares;
+    std::optional<Member> member;
   };
 
   struct Variable {

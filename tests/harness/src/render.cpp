@@ -1,4 +1,6 @@
+#include "blending.h"
 #include "check.h"
+#include "multisample_copy.h"
 #include "pipeline_layout.h"
 #include "pipelines.h"
 #include "render_pass.h"
@@ -16,13 +18,36 @@ std::vector<Stage> drawStages(const Draw& draw) {
   return stages;
 }
 
-Reflection::Requirements requirementsOf(const Draw& draw, const std::vector<Stage>& stages) {
+std::set<uint32_t> fetchedColors(const std::vector<Stage>& stages) {
+  std::set<uint32_t> indices;
+  for (const Reflection::Binding& binding : stages.back().reflection().bindings)
+    if (binding.kind == "color")
+      indices.insert(binding.metalIndex.value_or(0));
+  return indices;
+}
+
+Reflection::Requirements requirementsOf(const Draw& draw, const std::vector<Stage>& stages,
+                                        const Resources& resources) {
   Reflection::Requirements requirements;
   for (const Stage& stage : stages)
     stage.addRequirements(requirements);
+  addMultisampleFeatures(resources, requirements.features);
   if (draw.primitive == "point")
     requirements.features.insert("largePoints");
+  if (draw.viewports.size() > 1)
+    requirements.features.insert("multiViewport");
   return requirements;
+}
+
+std::vector<VkViewport> viewportsOf(const Draw& draw, VkExtent2D target) {
+  std::vector<VkViewport> viewports;
+  viewports.reserve(draw.viewports.size());
+  for (const auto& [x, y, width, height] : draw.viewports)
+    viewports.push_back({x, y, width, height, 0, 1});
+  if (viewports.empty())
+    viewports.push_back(
+        {0, 0, static_cast<float>(target.width), static_cast<float>(target.height), 0, 1});
+  return viewports;
 }
 
 struct VertexInput {
@@ -81,18 +106,23 @@ VkPipelineRasterizationStateCreateInfo rasterization(const Draw& draw) {
 }
 
 VkPipelineDepthStencilStateCreateInfo depthState(const Draw& draw) {
+  const VkStencilOpState replace{
+      .passOp = VK_STENCIL_OP_REPLACE, .compareOp = VK_COMPARE_OP_ALWAYS, .writeMask = 0xFF};
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
           .depthTestEnable = VK_TRUE,
           .depthWriteEnable = draw.depthWrite ? VK_TRUE : VK_FALSE,
-          .depthCompareOp = compareOperation(draw.depthCompare)};
+          .depthCompareOp = compareOperation(draw.depthCompare),
+          .stencilTestEnable = VK_TRUE,
+          .front = replace,
+          .back = replace};
 }
 
 class RenderJob {
 public:
   RenderJob(Instance& instance, const Draw& draw, const Resources& resources)
       : draw_(draw), stages_(drawStages(draw)), input_(vertexInput(draw, stages_[0].reflection())),
-        session_(instance, requirementsOf(draw, stages_)), layout_(session_, stages_),
-        pass_(session_, draw, resources) {}
+        session_(instance, requirementsOf(draw, stages_, resources)),
+        layout_(session_, stages_), pass_(session_, draw, resources, fetchedColors(stages_)) {}
 
   VkPipeline createPipeline() {
     std::vector<VkPipelineShaderStageCreateInfo> stages(stages_.size());
@@ -104,25 +134,24 @@ public:
         .pVertexBindingDescriptions = input_.bindings.data(),
         .vertexAttributeDescriptionCount = countOf(input_.attributes),
         .pVertexAttributeDescriptions = input_.attributes.data()};
-    const VkRect2D scissor{.extent = pass_.extent()};
-    const VkViewport viewport{.width = static_cast<float>(scissor.extent.width),
-                              .height = static_cast<float>(scissor.extent.height),
-                              .maxDepth = 1};
+    const std::vector<VkViewport> areas = viewportsOf(draw_, pass_.extent());
+    const std::vector<VkRect2D> scissors(areas.size(), {.extent = pass_.extent()});
     const VkPipelineViewportStateCreateInfo viewports{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-        .viewportCount = 1,
-        .pViewports = &viewport,
-        .scissorCount = 1,
-        .pScissors = &scissor};
+        .viewportCount = countOf(areas),
+        .pViewports = areas.data(),
+        .scissorCount = countOf(scissors),
+        .pScissors = scissors.data()};
     const VkPipelineMultisampleStateCreateInfo multisampling{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = pass_.samples()};
-    const std::vector<VkPipelineColorBlendAttachmentState> targets(
-        pass_.colorCount(),
-        {.colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
-                           VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT});
+    const auto targets = blendStates(draw_);
     const VkPipelineColorBlendStateCreateInfo blending{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .flags =
+            pass_.ordersFetches()
+                ? VK_PIPELINE_COLOR_BLEND_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_ACCESS_BIT_EXT
+                : 0U,
         .attachmentCount = countOf(targets),
         .pAttachments = targets.data()};
     const auto assembly = inputAssembly(draw_);
@@ -148,12 +177,15 @@ public:
     VkPipeline pipeline = createPipeline();
     Memory memory(session_, resources);
     vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_GRAPHICS);
-    layout_.pushHiddenValues(memory);
+    layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_GRAPHICS, draw_.colors);
     bindVertexBuffers(memory);
     session_.barrier();
     pass_.begin(memory);
-    recordDraw(memory);
+    Launch launch{.amplificationCount = draw_.amplification, .samples = pass_.samples()};
+    for (; launch.amplificationId < draw_.amplification; ++launch.amplificationId) {
+      layout_.pushHiddenValues(memory, launch);
+      recordDraw(memory);
+    }
     vkCmdEndRenderPass(session_.commands());
     memory.finish();
   }

@@ -8,6 +8,8 @@ namespace {
 VkClearValue clearValue(PixelFormat::Kind kind, const std::array<double, 4>& value) {
   if (kind == PixelFormat::Kind::Depth)
     return {.depthStencil = {static_cast<float>(value[0]), 0}};
+  if (kind == PixelFormat::Kind::Stencil)
+    return {.depthStencil = {0, static_cast<uint32_t>(value[0])}};
   VkClearColorValue color{};
   for (size_t lane = 0; lane < value.size(); ++lane) {
     if (kind == PixelFormat::Kind::Float)
@@ -20,7 +22,8 @@ VkClearValue clearValue(PixelFormat::Kind kind, const std::array<double, 4>& val
 
 } // namespace
 
-RenderPass::RenderPass(Session& session, const Draw& draw, const Resources& resources)
+RenderPass::RenderPass(Session& session, const Draw& draw, const Resources& resources,
+                       const std::set<uint32_t>& fetched)
     : session_(session) {
   std::vector<VkAttachmentDescription> descriptions;
   const auto add = [&](const Attachment& attachment) {
@@ -29,14 +32,17 @@ RenderPass::RenderPass(Session& session, const Draw& draw, const Resources& reso
     const Texture& texture = resources.textures[attachment.texture];
     extent_ = {texture.size[0], texture.size[1]};
     samples_ = static_cast<VkSampleCountFlagBits>(texture.samples);
+    layers_ = texture.layers;
     attachments_.push_back(attachment);
-    descriptions.push_back(
-        {.format = pixelFormat(texture.format).format,
-         .samples = samples_,
-         .loadOp = attachment.clear ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD,
-         .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
-         .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
-         .finalLayout = VK_IMAGE_LAYOUT_GENERAL});
+    const auto load = attachment.clear ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD;
+    descriptions.push_back({.format = pixelFormat(texture.format).format,
+                            .samples = samples_,
+                            .loadOp = load,
+                            .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
+                            .stencilLoadOp = load,
+                            .stencilStoreOp = VK_ATTACHMENT_STORE_OP_STORE,
+                            .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
+                            .finalLayout = VK_IMAGE_LAYOUT_GENERAL});
     return VkAttachmentReference{countOf(descriptions) - 1, VK_IMAGE_LAYOUT_GENERAL};
   };
 
@@ -49,11 +55,24 @@ RenderPass::RenderPass(Session& session, const Draw& draw, const Resources& reso
   const VkAttachmentReference depth = draw.depth ? add(*draw.depth) : kUnused;
   if (descriptions.empty())
     badJob("the draw has no attachment");
-  colorCount_ = countOf(colors);
+  std::vector<VkAttachmentReference> inputs;
+  for (const uint32_t index : fetched) {
+    if (!draw.colors.contains(index))
+      badJob("the draw lacks the attachment " + std::to_string(index) +
+             ", which the function reads");
+    inputs.resize(index, kUnused);
+    inputs.push_back(colors[index]);
+  }
 
-  const VkSubpassDescription subpass{.colorAttachmentCount = colorCount_,
-                                     .pColorAttachments = colors.data(),
-                                     .pDepthStencilAttachment = &depth};
+  const VkSubpassDescription subpass{
+      .flags = ordersFetches()
+                   ? VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_BIT_EXT
+                   : 0U,
+      .inputAttachmentCount = countOf(inputs),
+      .pInputAttachments = inputs.data(),
+      .colorAttachmentCount = countOf(colors),
+      .pColorAttachments = colors.data(),
+      .pDepthStencilAttachment = &depth};
   handle_ = session.create(vkCreateRenderPass, vkDestroyRenderPass,
                            {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
                             .attachmentCount = countOf(descriptions),
@@ -67,12 +86,7 @@ void RenderPass::begin(const Memory& memory) {
   std::vector<VkClearValue> clears;
   for (const Attachment& attachment : attachments_) {
     const DeviceTexture& texture = memory.texture(attachment.texture);
-    views.push_back(session_.create(vkCreateImageView, vkDestroyImageView,
-                                    {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                     .image = texture.image,
-                                     .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                     .format = texture.format.format,
-                                     .subresourceRange = {texture.format.aspect(), 0, 1, 0, 1}}));
+    views.push_back(texture.createView(session_, VK_IMAGE_VIEW_TYPE_2D_ARRAY, 0, 1));
     clears.push_back(attachment.clear ? clearValue(texture.format.kind, *attachment.clear)
                                       : VkClearValue{});
   }
@@ -86,7 +100,7 @@ void RenderPass::begin(const Memory& memory) {
                                       .pAttachments = views.data(),
                                       .width = extent_.width,
                                       .height = extent_.height,
-                                      .layers = 1}),
+                                      .layers = layers_}),
       .renderArea = {.extent = extent_},
       .clearValueCount = countOf(clears),
       .pClearValues = clears.data()};

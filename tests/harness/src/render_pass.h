@@ -7,11 +7,15 @@ namespace metal2vulkan::harness {
 /// The one subpass of a draw, with its attachments.
 class RenderPass {
 public:
-  RenderPass(Session& session, const Draw& draw, const Resources& resources);
+  /// `fetched` lists the colour indices that the fragment function reads.
+  RenderPass(Session& session, const Draw& draw, const Resources& resources,
+             const std::set<uint32_t>& fetched);
 
   [[nodiscard]] VkRenderPass handle() const { return handle_; }
-  /// Unused indices below the highest one count too.
-  [[nodiscard]] uint32_t colorCount() const { return colorCount_; }
+  /// Whether a fragment that reads an attachment sees the earlier ones of its own draw.
+  [[nodiscard]] bool ordersFetches() const {
+    return session_.hasFeature("rasterizationOrderColorAttachmentAccess");
+  }
   [[nodiscard]] VkExtent2D extent() const { return extent_; }
   [[nodiscard]] VkSampleCountFlagBits samples() const { return samples_; }
 
@@ -20,7 +24,7 @@ public:
 private:
   Session& session_;
   std::vector<Attachment> attachments_;
-  uint32_t colorCount_ = 0;
+  uint32_t layers_ = 1;
   VkExtent2D extent_{};
   VkSampleCountFlagBits samples_ = VK_SAMPLE_COUNT_1_BIT;
   VkRenderPass handle_ = VK_NULL_HANDLE;

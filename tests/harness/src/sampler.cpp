@@ -34,7 +34,12 @@ VkSamplerMipmapMode mipmapMode(const std::string& word) {
                                       {"linear", VK_SAMPLER_MIPMAP_MODE_LINEAR}});
 }
 
-VkBorderColor borderColor(const std::string& word) {
+VkBorderColor borderColor(const std::string& word, bool forIntegers) {
+  if (forIntegers)
+    return choose<VkBorderColor>("border colour", word,
+                                 {{"transparent_black", VK_BORDER_COLOR_INT_TRANSPARENT_BLACK},
+                                  {"opaque_black", VK_BORDER_COLOR_INT_OPAQUE_BLACK},
+                                  {"opaque_white", VK_BORDER_COLOR_INT_OPAQUE_WHITE}});
   return choose<VkBorderColor>("border colour", word,
                                {{"transparent_black", VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK},
                                 {"opaque_black", VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK},
@@ -70,29 +75,31 @@ void addFeatures(const Sampler& sampler, std::set<std::string>& features) {
     features.insert("samplerFilterMinmax");
 }
 
-VkSampler createSampler(Session& session, const Sampler& sampler) {
+VkSampler createSampler(Session& session, const Sampler& sampler, std::optional<bool> compares,
+                        bool forIntegers) {
   const VkSamplerReductionModeCreateInfo reduction{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
       .reductionMode = reductionMode(sampler.reduction)};
   const bool mipmapped = sampler.mipFilter != "none";
   const float deviceAnisotropy = session.instance().limits().maxSamplerAnisotropy;
-  return session.create(vkCreateSampler, vkDestroySampler,
-                        {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                         .pNext = sampler.reduction != "weighted_average" ? &reduction : nullptr,
-                         .magFilter = filter(sampler.magFilter),
-                         .minFilter = filter(sampler.minFilter),
-                         .mipmapMode = mipmapMode(sampler.mipFilter),
-                         .addressModeU = addressMode(sampler.addressMode[0]),
-                         .addressModeV = addressMode(sampler.addressMode[1]),
-                         .addressModeW = addressMode(sampler.addressMode[2]),
-                         .mipLodBias = sampler.lodBias,
-                         .anisotropyEnable = sampler.maxAnisotropy > 1 ? VK_TRUE : VK_FALSE,
-                         .maxAnisotropy = std::min(sampler.maxAnisotropy, deviceAnisotropy),
-                         .compareEnable = sampler.compare != "never" ? VK_TRUE : VK_FALSE,
-                         .compareOp = compareOperation(sampler.compare),
-                         .minLod = mipmapped ? sampler.minLod : 0,
-                         .maxLod = mipmapped ? sampler.maxLod : kBaseLevelOnly,
-                         .borderColor = borderColor(sampler.borderColor)});
+  return session.create(
+      vkCreateSampler, vkDestroySampler,
+      {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+       .pNext = sampler.reduction != "weighted_average" ? &reduction : nullptr,
+       .magFilter = filter(sampler.magFilter),
+       .minFilter = filter(sampler.minFilter),
+       .mipmapMode = mipmapMode(sampler.mipFilter),
+       .addressModeU = addressMode(sampler.addressMode[0]),
+       .addressModeV = addressMode(sampler.addressMode[1]),
+       .addressModeW = addressMode(sampler.addressMode[2]),
+       .mipLodBias = sampler.lodBias,
+       .anisotropyEnable = sampler.maxAnisotropy > 1 ? VK_TRUE : VK_FALSE,
+       .maxAnisotropy = std::min(sampler.maxAnisotropy, deviceAnisotropy),
+       .compareEnable = compares.value_or(sampler.compare != "never") ? VK_TRUE : VK_FALSE,
+       .compareOp = compareOperation(sampler.compare),
+       .minLod = mipmapped ? sampler.minLod : 0,
+       .maxLod = mipmapped ? sampler.maxLod : kBaseLevelOnly,
+       .borderColor = borderColor(sampler.borderColor, forIntegers)});
 }
 
 } // namespace metal2vulkan::harness

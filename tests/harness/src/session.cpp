@@ -13,6 +13,39 @@ Session::~Session() {
   instance_.forgetErrors();
 }
 
+VkShaderModule Session::createShader(const std::vector<uint32_t>& code) {
+  return create(vkCreateShaderModule, vkDestroyShaderModule,
+                {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                 .codeSize = code.size() * sizeof(uint32_t),
+                 .pCode = code.data()});
+}
+
+VkDescriptorSetLayout
+Session::createSetLayout(const std::vector<VkDescriptorSetLayoutBinding>& bindings) {
+  return create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                 .bindingCount = countOf(bindings),
+                 .pBindings = bindings.data()});
+}
+
+std::vector<VkDescriptorSet>
+Session::allocateSets(const std::vector<VkDescriptorSetLayout>& layouts,
+                      const std::vector<VkDescriptorPoolSize>& sizes) {
+  const VkDescriptorSetAllocateInfo allocation{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+      .descriptorPool = create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                               {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                .maxSets = countOf(layouts),
+                                .poolSizeCount = countOf(sizes),
+                                .pPoolSizes = sizes.data()}),
+      .descriptorSetCount = countOf(layouts),
+      .pSetLayouts = layouts.data()};
+  std::vector<VkDescriptorSet> sets(layouts.size());
+  instance_.check(vkAllocateDescriptorSets(device_, &allocation, sets.data()),
+                  "allocate descriptor sets");
+  return sets;
+}
+
 VkCommandBuffer Session::commands() {
   if (commands_ != VK_NULL_HANDLE)
     return commands_;

@@ -41,6 +41,11 @@ public:
     return own(result, pipeline, vkDestroyPipeline);
   }
 
+  VkShaderModule createShader(const std::vector<uint32_t>& code);
+  VkDescriptorSetLayout createSetLayout(const std::vector<VkDescriptorSetLayoutBinding>& bindings);
+  std::vector<VkDescriptorSet> allocateSets(const std::vector<VkDescriptorSetLayout>& layouts,
+                                            const std::vector<VkDescriptorPoolSize>& sizes);
+
   /// Starts recording at the first call.
   VkCommandBuffer commands();
   /// Makes everything recorded so far visible to everything later, the host included.

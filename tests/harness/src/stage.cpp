@@ -68,16 +68,16 @@ void Stage::addRequirements(Reflection::Requirements& requirements) const {
       addFeatures(*binding.state, requirements.features);
   for (const auto& [index, sampler] : function_->samplers)
     addFeatures(sampler, requirements.features);
+  for (const auto& [index, buffer] : function_->argumentBuffers)
+    for (const auto& [offset, sampler] : buffer.samplers)
+      addFeatures(sampler, requirements.features);
 }
 
 VkPipelineShaderStageCreateInfo Stage::describe(Session& session) {
   specialization_ = {countOf(entries_), entries_.data(), values_.size(), values_.data()};
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
           .stage = flag_,
-          .module = session.create(vkCreateShaderModule, vkDestroyShaderModule,
-                                   {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                    .codeSize = function_->code.size() * sizeof(uint32_t),
-                                    .pCode = function_->code.data()}),
+          .module = session.createShader(function_->code),
           .pName = reflection_.entryPoint.c_str(),
           .pSpecializationInfo = &specialization_};
 }

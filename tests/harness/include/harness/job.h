@@ -39,9 +39,9 @@ struct Texture {
   /// Array elements. One element of a cube is six faces.
   uint32_t layers = 1;
   uint32_t levels = 1;
-  /// A multisampled texture has no `data`: it starts as zeros and is not read back.
+  /// A multisampled texture without `data` starts as zeros and is not read back.
   uint32_t samples = 1;
-  /// Tightly packed, ordered by level, layer, face, slice and row. Empty means zeros.
+  /// Tightly packed, ordered by level, layer, face or sample, slice and row. Empty means zeros.
   Bytes data;
 };
 
@@ -104,6 +104,8 @@ struct Dispatch {
   /// The most threadgroups on an axis in one Vulkan dispatch, if less than the device's limit. A
   /// larger grid is split, which needs a module that takes a dispatch base.
   uint32_t maxThreadgroupsAtOnce = UINT32_MAX;
+  /// The origin of `setStageInRegion`, whose size is the grid's.
+  Size3 stageInOrigin{};
 };
 
 struct VertexAttribute {
@@ -120,9 +122,9 @@ struct VertexLayout {
 };
 
 struct Attachment {
-  /// An index into `Resources::textures`. Level 0 of layer 0 is drawn to.
+  /// An index into `Resources::textures`. Level 0 is drawn to, with all its layers.
   size_t texture = 0;
-  /// Without it the contents are loaded. A depth attachment uses the first value.
+  /// Without it the contents are loaded. A depth or stencil attachment uses the first value.
   std::optional<std::array<double, 4>> clear;
 };
 
@@ -133,7 +135,7 @@ struct Indices {
   int32_t baseVertex = 0;
 };
 
-/// One render pass with one draw. The viewport is the whole target, with a positive height.
+/// One render pass with one draw. Viewports have a positive height.
 struct Draw {
   Function vertex;
   std::optional<Function> fragment;
@@ -143,7 +145,12 @@ struct Draw {
   std::map<uint32_t, VertexLayout> layouts;
   /// By `[[color(n)]]`.
   std::map<uint32_t, Attachment> colors;
+  /// Metal's names of the source and the destination factor, for every colour attachment.
+  std::optional<std::array<std::string, 2>> blend;
+  /// Depth, or `stencil8`, where each fragment leaves its stencil reference.
   std::optional<Attachment> depth;
+  /// Each is x, y, width and height. Without any, one covers the target.
+  std::vector<std::array<float, 4>> viewports;
   /// A word of `SamplerState.compare`.
   std::string depthCompare = "always";
   bool depthWrite = true;
@@ -159,6 +166,8 @@ struct Draw {
   uint32_t count = 0;
   uint32_t baseInstance = 0;
   uint32_t instances = 1;
+  /// `setVertexAmplificationCount`, without view mappings.
+  uint32_t amplification = 1;
 };
 
 } // namespace metal2vulkan::harness

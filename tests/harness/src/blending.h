@@ -1,0 +1,10 @@
+#pragma once
+
+#include "session.h"
+
+namespace metal2vulkan::harness {
+
+/// One for each colour index up to the highest that the draw has.
+std::vector<VkPipelineColorBlendAttachmentState> blendStates(const Draw& draw);
+
+} // namespace metal2vulkan::harness
