@@ -62,19 +62,43 @@ val decode(Library& library, const std::string& function) {
   return reply(library.decode(function));
 }
 
+val copyOut(const Translation& translation, Target target) {
+  val value = val::object();
+  value.set("code", target == Target::Spirv ? copyOut(translation.words) : val(translation.text));
+  value.set("reflection", translation.reflection);
+  return value;
+}
+
 val translate(Library& library, const std::string& function, const std::string& optionsJson) {
   const Result<Options> options = parseOptions(optionsJson);
   if (!options)
     return refusal(options.error());
   const Translation translation = library.translate(function, *options);
-  if (!translation.ok)
-    return reply(translation.diagnostics, val::undefined());
+  return reply(translation.diagnostics,
+               translation.ok ? copyOut(translation, options->target) : val::undefined());
+}
 
+val link(Library& library, const std::string& vertex, const std::string& vertexJson, Library& other,
+         const std::string& fragment, const std::string& fragmentJson) {
+  const Result<Options> vertexOptions = parseOptions(vertexJson);
+  if (!vertexOptions)
+    return refusal(vertexOptions.error());
+  const Result<Options> fragmentOptions = parseOptions(fragmentJson);
+  if (!fragmentOptions)
+    return refusal(fragmentOptions.error());
+  const Pipeline pipeline =
+      Library::link({&library, vertex, *vertexOptions}, {&other, fragment, *fragmentOptions});
+  if (!pipeline.ok)
+    return reply(pipeline.diagnostics, val::undefined());
+
+  const auto stage = [](const Translation& translation, Target target) {
+    return reply(translation.diagnostics, copyOut(translation, target));
+  };
   val value = val::object();
-  value.set("code",
-            options->target == Target::Spirv ? copyOut(translation.words) : val(translation.text));
-  value.set("reflection", translation.reflection);
-  return reply(translation.diagnostics, value);
+  value.set("vertex", stage(pipeline.vertex, vertexOptions->target));
+  value.set("fragment", stage(pipeline.fragment, fragmentOptions->target));
+  value.set("layout", pipeline.layout);
+  return reply({}, value);
 }
 
 } // namespace
@@ -84,7 +108,8 @@ EMSCRIPTEN_BINDINGS(metal2vulkan) {
       .function("functions", &listFunctions)
       .function("describe", &describe)
       .function("decode", &decode)
-      .function("translate", &translate);
+      .function("translate", &translate)
+      .function("link", &link);
   emscripten::function("open", &openLibrary);
 }
 

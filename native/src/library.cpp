@@ -1,5 +1,6 @@
 #include "metal2vulkan/library.h"
 
+#include "link.h"
 #include "reflect/signature.h"
 #include "translate.h"
 
@@ -17,15 +18,6 @@ struct LoadedEntry {
   air::LoadedModule module;
   air::EntryPoint entry;
 };
-
-std::vector<std::string> varyingKeysOf(const air::EntryPoint& entry) {
-  std::vector<std::string> keys;
-  for (const auto* list : {&entry.arguments, &entry.results})
-    for (const air::Argument& argument : *list)
-      if (argument.isVarying())
-        keys.push_back(argument.matchingKey().str());
-  return keys;
-}
 
 Failure checkStage(const FunctionInfo& function) {
   if (isGraphics(function.stage) || function.stage == Stage::Kernel)
@@ -102,20 +94,41 @@ struct Library::Contents {
     return locations.emplace(reflect::assignVaryingLocations(interfaces));
   }
 
+  Result<LoadedEntry> loadSupported(size_t function) {
+    if (Failure failure = checkStage(functions[function]))
+      return *failure;
+    Result<LoadedEntry> loaded = loadEntry(function);
+    if (loaded && loaded->entry.tessellated)
+      return makeError(code::kUnsupportedStage,
+                       "post-tessellation vertex functions are not supported yet",
+                       "kernel, vertex and fragment functions are");
+    return loaded;
+  }
+
+  Result<LoadedEntry> loadAs(std::string_view name, Stage stage) {
+    const Result<size_t> function = find(name);
+    if (!function)
+      return inFunction(function.error(), name);
+    if (const Stage own = functions[*function].stage; own != stage)
+      return inFunction(
+          makeError(code::kInvalidOption,
+                    "its stage is " + llvm::Twine(toString(own)) + ", not " + toString(stage)),
+          name);
+    Result<LoadedEntry> loaded = loadSupported(*function);
+    if (!loaded)
+      return inFunction(loaded.error(), name);
+    return loaded;
+  }
+
   Failure translate(std::string_view name, const Options& options, Translation& translation) {
     const Result<size_t> function = find(name);
     if (!function)
       return function.error();
-    if (Failure failure = checkStage(functions[*function]))
-      return failure;
-    Result<LoadedEntry> loaded = loadEntry(*function);
+    Result<LoadedEntry> loaded =
+        options.passthrough ? loadAs(name, Stage::Fragment) : loadSupported(*function);
     if (!loaded)
       return loaded.error();
     air::EntryPoint& entry = loaded->entry;
-    if (entry.tessellated)
-      return makeError(code::kUnsupportedStage,
-                       "post-tessellation vertex functions are not supported yet",
-                       "kernel, vertex and fragment functions are");
     const reflect::VaryingLocations none;
     return translateEntryPoint(loaded->module, entry,
                                varyingKeysOf(entry).empty() ? none
@@ -175,6 +188,17 @@ Translation Library::translate(std::string_view function, const Options& options
   for (Diagnostic& diagnostic : translation.diagnostics)
     diagnostic.entry = function;
   return translation;
+}
+
+Pipeline Library::link(const LinkedFunction& vertex, const LinkedFunction& fragment) {
+  Result<LoadedEntry> first = vertex.library->contents_->loadAs(vertex.name, Stage::Vertex);
+  if (!first)
+    return {.diagnostics = {first.error()}};
+  Result<LoadedEntry> second = fragment.library->contents_->loadAs(fragment.name, Stage::Fragment);
+  if (!second)
+    return {.diagnostics = {second.error()}};
+  return linkEntryPoints({first->module, first->entry, vertex.options},
+                         {second->module, second->entry, fragment.options});
 }
 
 Result<uint32_t> Library::decode(std::string_view function) {

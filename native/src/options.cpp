@@ -1,7 +1,7 @@
 #include "metal2vulkan/options.h"
 
-#include "ir/interface.h"
 #include "graphics_options.h"
+#include "ir/interface.h"
 #include "profile.h"
 #include "support/option_value.h"
 

@@ -3,6 +3,8 @@
 #include "ir/text.h"
 #include "ir/verifier.h"
 #include "lower/lower.h"
+#include "passes/graphics.h"
+#include "passes/linking.h"
 #include "passes/pipeline.h"
 #include "reflect/reflection.h"
 #include "spirv/printer.h"
@@ -40,22 +42,38 @@ Failure print(const ir::Module& module, const Options& options, Translation& tra
 
 } // namespace
 
-Failure translateEntryPoint(const air::LoadedModule& source, air::EntryPoint& entry,
-                            const reflect::VaryingLocations& locations, const Options& options,
-                            Translation& translation) {
+Failure translateToIr(const air::LoadedModule& source, air::EntryPoint& entry,
+                      const reflect::VaryingLocations& locations, const Options& options,
+                      ir::Module& module, Translation& translation) {
   Result<prepare::Prepared> prepared = prepare::prepareEntryPoint(source, entry, options);
   if (!prepared)
     return prepared.error();
   translation.diagnostics = std::move(prepared->warnings);
-  ir::Module module;
-  if (Failure failure = lower::lowerEntryPoint(entry, *prepared, options, locations, module))
-    return failure;
+  return lower::lowerEntryPoint(entry, *prepared, options, locations, module);
+}
+
+Failure translateFromIr(ir::Module& module, const Options& options, Translation& translation) {
+  if (options.explicitLoopSamples)
+    passes::makeLoopSamplesExplicit(module, translation.diagnostics);
   if (Failure failure = passes::adaptToVulkan(module, options))
     return failure;
   if (options.validate)
     if (const auto fault = ir::verify(module))
       return internalError("the translator's IR is not valid: " + *fault);
   return print(module, options, translation);
+}
+
+Failure translateEntryPoint(const air::LoadedModule& source, air::EntryPoint& entry,
+                            const reflect::VaryingLocations& locations, const Options& options,
+                            Translation& translation) {
+  ir::Module module;
+  if (Failure failure = translateToIr(source, entry, locations, options, module, translation))
+    return failure;
+  if (!options.passthrough)
+    return translateFromIr(module, options, translation);
+  ir::Module vertex;
+  passes::buildPassthrough(module, options.flipY, vertex);
+  return translateFromIr(vertex, options, translation);
 }
 
 } // namespace metal2vulkan

@@ -7,14 +7,28 @@ export interface Reply<T> {
   value: T | undefined;
 }
 
+export interface CoreTranslation {
+  code: Uint32Array<ArrayBuffer> | string;
+  reflection: string;
+}
+
+/** A stage that was translated, with its warnings. */
+export interface CoreStage extends Reply<CoreTranslation> {
+  value: CoreTranslation;
+}
+
 export interface CoreLibrary {
   functions(): Reply<string>;
   describe(name: string): Reply<string>;
   decode(name: string): Reply<number>;
-  translate(
-    name: string,
-    options: string,
-  ): Reply<{ code: Uint32Array<ArrayBuffer> | string; reflection: string }>;
+  translate(name: string, options: string): Reply<CoreTranslation>;
+  link(
+    vertex: string,
+    vertexOptions: string,
+    fragmentLibrary: CoreLibrary,
+    fragment: string,
+    fragmentOptions: string,
+  ): Reply<{ vertex: CoreStage; fragment: CoreStage; layout: string }>;
   delete(): void;
 }
 

@@ -1,10 +1,10 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { CoreLibrary, Reply } from "./core.js";
+import type { CoreLibrary, CoreStage, Reply } from "./core.js";
 import type { Diagnostic } from "./diagnostic.js";
-import { optionsToJson } from "./options-json.js";
+import { mergeConstants, optionsToJson } from "./options-json.js";
 import type { Target, TranslateOptions } from "./options.js";
-import type { Reflection } from "./reflection.js";
+import type { PipelineLayout, Reflection } from "./reflection.js";
 import type { Outcome, Sandbox, Source } from "./sandbox.js";
 
 export type Stage =
@@ -55,6 +55,37 @@ export interface Translation<Code extends Words | string = Words | string> {
   diagnostics: Diagnostic[];
 }
 
+/** A function's name, or that with what only its stage has. */
+export type LinkedFunction =
+  | string
+  | {
+      name: string;
+      /** Another library of the same translator. */
+      library?: Library;
+      /** These go over the `constants` of the options. */
+      constants?: TranslateOptions["constants"];
+    };
+
+export interface LinkedFunctions {
+  vertex: LinkedFunction;
+  fragment: LinkedFunction;
+}
+
+/** Two modules that fit each other, and no other module. */
+export interface Pipeline<Code extends Words | string = Words | string> {
+  vertex: Translation<Code>;
+  fragment: Translation<Code>;
+  layout: PipelineLayout;
+}
+
+function readStage({ value, diagnostics }: CoreStage): Translation {
+  return {
+    code: value.code,
+    reflection: JSON.parse(value.reflection) as Reflection,
+    diagnostics: JSON.parse(diagnostics) as Diagnostic[],
+  };
+}
+
 /** An open metallib, AIR bitcode file or `.ll` text. A refusal throws a TranslationError. */
 export class Library implements Disposable {
   readonly functions: readonly FunctionInfo[];
@@ -87,6 +118,29 @@ export class Library implements Disposable {
     return { code: value.code, reflection, diagnostics };
   }
 
+  /** Translates the stages of one pipeline, without the varyings that the second never reads. */
+  link(
+    functions: LinkedFunctions,
+    options?: TranslateOptions & { target?: "spirv" },
+  ): Pipeline<Words>;
+  link(
+    functions: LinkedFunctions,
+    options: TranslateOptions & { target: Exclude<Target, "spirv"> },
+  ): Pipeline<string>;
+  link(functions: LinkedFunctions, options?: TranslateOptions): Pipeline;
+  link(functions: LinkedFunctions, options: TranslateOptions = {}): Pipeline {
+    const vertex = this.#stage(functions.vertex, options);
+    const fragment = this.#stage(functions.fragment, options);
+    const { value } = this.#sandbox.callBoth([vertex.source, fragment.source], (first, second) =>
+      first.link(vertex.name, vertex.json, second, fragment.name, fragment.json),
+    );
+    return {
+      vertex: readStage(value.vertex),
+      fragment: readStage(value.fragment),
+      layout: JSON.parse(value.layout) as PipelineLayout,
+    };
+  }
+
   /**
    * Has LLVM read the function's module and do nothing else, which is the benchmarks' baseline.
    * Gives the number of instructions.
@@ -106,9 +160,24 @@ export class Library implements Disposable {
     this.close();
   }
 
-  #call<T>(name: unknown, action: (library: CoreLibrary) => Reply<T>): Outcome<T> {
+  #sourceFor(name: unknown): Source {
     if (!this.#source) throw new Error("the library is closed");
     if (typeof name !== "string") throw new TypeError("the function's name must be a string");
-    return this.#sandbox.call(this.#source, action, name);
+    return this.#source;
+  }
+
+  #stage(given: LinkedFunction, options: TranslateOptions) {
+    const { name, library = this, constants } = typeof given === "object" ? given : { name: given };
+    if (library.#sandbox !== this.#sandbox) {
+      throw new TypeError("libraries that are linked must come from one translator");
+    }
+    const json = optionsToJson(
+      constants ? { ...options, constants: mergeConstants(options.constants, constants) } : options,
+    );
+    return { name, source: library.#sourceFor(name), json };
+  }
+
+  #call<T>(name: string, action: (library: CoreLibrary) => Reply<T>): Outcome<T> {
+    return this.#sandbox.call(this.#sourceFor(name), action, name);
   }
 }

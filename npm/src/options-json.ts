@@ -16,6 +16,12 @@ function preserveConstant(key: string, value: unknown): unknown {
   return Number.isNaN(value) ? "NaN" : value;
 }
 
+type Constants = TranslateOptions["constants"];
+
+export function mergeConstants(shared: Constants, own: Constants): Constants {
+  return { ...(preserve("", shared) as Constants), ...(preserve("", own) as Constants) };
+}
+
 /** The text for the core's `parseOptions`, which alone checks the options. */
 export function optionsToJson(options: TranslateOptions): string {
   return JSON.stringify(options, (key, value: unknown): unknown =>

@@ -19,6 +19,25 @@ export interface BindingLayout {
   extraBase: number;
 }
 
+/** Where a kernel's `[[stage_in]]` attributes come from: Metal's `stageInputDescriptor`. */
+export interface StageInput {
+  /** By `[[attribute(n)]]`. A format is a case of `MTLAttributeFormat`, such as `float3`. */
+  attributes: Readonly<Record<number, { format: string; offset?: number; bufferIndex?: number }>>;
+  /** By buffer index. */
+  layouts: Readonly<
+    Record<
+      number,
+      {
+        stride: number;
+        /** `threadPositionInGridX` by default. */
+        stepFunction?: "constant" | `threadPositionInGrid${"X" | "Y"}${"" | "Indexed"}`;
+      }
+    >
+  >;
+  indexBufferIndex?: number;
+  indexType?: "uint16" | "uint32";
+}
+
 export interface TranslateOptions {
   /** `spirv` by default. */
   target?: Target;
@@ -32,6 +51,15 @@ export interface TranslateOptions {
   threadgroupMemory?: Readonly<Record<number, number>>;
   /** Indices of the `[[sampler(n)]]` that the host creates with pixel coordinates. */
   pixelCoordinateSamplers?: readonly number[];
+  /** Cases of `MTLPixelFormat`, such as `rgba8Unorm`, for writable textures by name or index. */
+  textureFormats?: Readonly<Record<string, string>>;
+  /** The samples of a pixel. Without it framebuffer fetch takes there to be one. */
+  sampleCount?: 1 | 2 | 4 | 8;
+  stageInput?: StageInput;
+  /** Leaves no sample with implicit derivatives in a divergent loop. It can change the picture. */
+  explicitLoopSamples?: boolean;
+  /** Gives, for a fragment function, a vertex shader that feeds it over the whole viewport. */
+  passthrough?: boolean;
   /** Reads and writes buffers by scalars, for hosts that place vectors at any multiple of 4. */
   wordAccess?: boolean;
   /** True by default. False suits hosts that use a viewport of negative height. */

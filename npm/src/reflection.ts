@@ -19,17 +19,35 @@ export interface Reflection {
   requires: Requirements;
 }
 
-export type Binding = BufferBinding | TextureBinding | SamplerBinding;
+export type Binding = BufferBinding | TextureBinding | SamplerBinding | ColorBinding;
 
 interface BindingSlot {
   name: string;
-  /** The n of `[[buffer(n)]]`, `[[texture(n)]]` or `[[sampler(n)]]`; null for a `constexpr` sampler. */
+  /**
+   * The n of `[[buffer(n)]]`, `[[texture(n)]]`, `[[sampler(n)]]` or `[[color(n)]]`; element i of an
+   * array is at n + i. Null for a `constexpr` sampler and for a member of an argument buffer.
+   */
   metalIndex: number | null;
   set: number;
   binding: number;
+  /** Descriptors. In an array of unknown length, those of one element. */
   count: number;
+  /** For a texture or sampler in an argument buffer. Its `name` is then its path. */
+  member?: BufferMember;
   /** From the shader's uses, not from its declaration. */
   access: "read" | "write" | "read_write";
+}
+
+export interface BufferMember {
+  /** The n of the argument buffer's `[[buffer(n)]]`. */
+  bufferIndex: number;
+  /** Of its first element, in bytes. */
+  offset: number;
+  /**
+   * The arrays that it is in, outermost first. Descriptors count through them, the last fastest. Only
+   * the first may have a null length, which the host then chooses.
+   */
+  arrays: { stride: number; length: number | null }[];
 }
 
 export interface BufferBinding extends BindingSlot {
@@ -75,11 +93,25 @@ export interface TextureBinding extends BindingSlot {
   sampleType: "float" | "sint" | "uint";
   /** The `binding` of each sampler that it is sampled with. */
   samplers: number[];
+  /** The `MTLPixelFormat` that a storage image must have, where the module declares one. */
+  format?: string;
+  /** For a storage image: each texture takes `count` descriptors, views of one level from `first` on. */
+  levels?: { first: number; count: number };
+}
+
+/** A colour attachment that a fragment function reads. Its input attachment index is `metalIndex`. */
+export interface ColorBinding extends BindingSlot {
+  kind: "color";
+  descriptorType: "input_attachment";
+  sampleType: "float" | "sint" | "uint";
+  multisampled: boolean;
 }
 
 export interface SamplerBinding extends BindingSlot {
   kind: "sampler";
   descriptorType: "sampler";
+  /** Vulkan's `compareEnable`. A sampler that is used in both ways has two bindings. */
+  compares: boolean;
   /** The state of a `constexpr` sampler, which the host must create; null for a bound one. */
   state: SamplerState | null;
 }
@@ -88,8 +120,9 @@ export type AddressMode = "clamp_to_border" | "clamp_to_edge" | "repeat" | "mirr
 
 export interface SamplerState {
   addressMode: [AddressMode, AddressMode, AddressMode];
-  magFilter: "nearest" | "linear" | "bicubic";
-  minFilter: "nearest" | "linear" | "bicubic";
+  /** The module filters bicubically by itself, through samplers with these filters. */
+  magFilter: "nearest" | "linear";
+  minFilter: "nearest" | "linear";
   /** With `none` only level 0 is read: create the sampler with nearest mipmaps and levels 0 to 0.25. */
   mipFilter: "none" | "nearest" | "linear";
   /** The module scales pixel coordinates itself, so the Vulkan sampler is always a normalized one. */
@@ -146,7 +179,9 @@ export interface FunctionConstant {
 /** A push constant that the translation needs and Metal does not. Its words are unsigned. */
 export interface HiddenValue {
   /**
-   * - `buffer_unbound`, `texture_unbound`: 1 when nothing is bound at the slot, else 0.
+   * - `buffer_unbound`: 1 when nothing is bound at the slot, else 0.
+   * - `texture_unbound`: bit i is 1 when nothing is bound at the slot plus i. Only an array has a use
+   *   for more than bit 0.
    * - `buffer_identity`: any number that is the same for two slots exactly when they hold the same
    *   buffer, or are both unbound.
    * - `buffer_offset`: the byte offset at which Metal's host would bind the buffer.
@@ -155,6 +190,9 @@ export interface HiddenValue {
    * - `grid_size`: three words, the threads of an `exactGrid` dispatch.
    * - `dispatch_base`: three words, with `dispatchBase` the position of this dispatch's first threadgroup.
    * - `threadgroup_count`: three words, with `dispatchBase` the threadgroups of the whole grid.
+   * - `stage_in_origin`, `stage_in_size`: three words each, the region of `setStageInRegion`.
+   * - `amplification_id`, `amplification_count`: the host draws once for each view, counting from 0.
+   * - `sample_count`: the samples of a pixel in the render pass.
    */
   role:
     | "buffer_unbound"
@@ -165,7 +203,12 @@ export interface HiddenValue {
     | "buffer_address"
     | "grid_size"
     | "dispatch_base"
-    | "threadgroup_count";
+    | "threadgroup_count"
+    | "stage_in_origin"
+    | "stage_in_size"
+    | "amplification_id"
+    | "amplification_count"
+    | "sample_count";
   /** The slot, for the roles of a buffer or texture. */
   metalIndex: number | null;
   /** In bytes from the start of the push constants. A fragment function's start at 64. */
@@ -210,4 +253,23 @@ export interface Requirements {
   subgroupOperations: string[];
   /** The subgroup size that the pipeline must require, together with full subgroups. */
   subgroupSize: number | null;
+}
+
+/** What `link` gives for a `VkPipelineLayout`. */
+export interface PipelineLayout {
+  schemaVersion: 1;
+  /** By set number, so some may be empty. */
+  sets: { bindings: LayoutBinding[] }[];
+  pushConstantRanges: { stage: "vertex" | "fragment"; offset: number; size: number }[];
+  /** Those that are left, by location. */
+  varyings: { name: string; key: string; type: string; location: number }[];
+}
+
+export interface LayoutBinding {
+  name: string;
+  stage: "vertex" | "fragment";
+  binding: number;
+  descriptorType: Binding["descriptorType"];
+  /** Null for an array whose length the host chooses. */
+  count: number | null;
 }

@@ -58,8 +58,18 @@ export class Sandbox {
   /** Throws a TranslationError for a refusal or a crash. */
   call<T>(source: Source, action: (library: CoreLibrary) => Reply<T>, entry?: string): Outcome<T> {
     const instance = (this.#instance ??= instantiate(this.#module));
-    const library = instance.libraries.get(source) ?? this.#open(instance, source);
+    const library = this.#open(instance, source);
     return this.#guard(instance, () => action(library), entry);
+  }
+
+  /** The same, for two libraries. */
+  callBoth<T>(
+    sources: readonly [Source, Source],
+    action: (first: CoreLibrary, second: CoreLibrary) => Reply<T>,
+  ): Outcome<T> {
+    const instance = (this.#instance ??= instantiate(this.#module));
+    const second = this.#open(instance, sources[1]);
+    return this.call(sources[0], (first) => action(first, second));
   }
 
   close(source: Source): void {
@@ -75,7 +85,7 @@ export class Sandbox {
 
   #open(instance: Instance, source: Source): CoreLibrary {
     const open = () => instance.core.open(source.bytes, source.checkHashes);
-    const library = this.#guard(instance, open).value;
+    const library = instance.libraries.get(source) ?? this.#guard(instance, open).value;
     instance.libraries.set(source, library);
     return library;
   }

@@ -72,9 +72,18 @@ test.each([
   ["saxpy.air other.metallib", /one input at a time/],
   ["saxpy.air -o sprite.ll/out/", /cannot write sprite\.ll\/out.*not a directory/],
   ["saxpy.air a.spv --emit-meta sprite.ll/a.json", /cannot write sprite\.ll\/a\.json/],
-  ["link other.metallib --vertex a --fragment b", /link command is not supported/],
+  ["link sprite.ll --vertex sprite_vertex", /required option '--fragment/],
+  ["link sprite.ll --vertex sprite_vertex --fragment b", /no function 'b'/],
+  ["link sprite.ll --vertex sprite_fragment --fragment sprite_vertex", /is fragment, not vertex/],
+  ["link sprite.ll --vertex sprite_vertex --fragment sprite_fragment -o -", /five files/],
+  [
+    "link sprite.ll --vertex sprite_vertex --fragment sprite_fragment --constant N=1",
+    /constant 'N'/,
+  ],
   ["playground", /playground command is not supported/],
-  ["sprite.ll --stage passthrough", /passthrough is not supported/],
+  ["sprite.ll --stage passthrough --entry sprite_vertex", /is vertex, not fragment/],
+  ["sprite.ll --texture-format 0=bgra", /MTLPixelFormat/],
+  ["sprite.ll --sample-count 3", /1, 2, 4 or 8/],
 ])("%s is a wrong call that changes nothing", (args, message) => {
   const space = workspace(inputs);
   expectFailure(space.run(args), 1, message);

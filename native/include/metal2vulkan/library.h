@@ -45,6 +45,26 @@ struct Translation {
   std::vector<Diagnostic> diagnostics;
 };
 
+class Library;
+
+/// One stage of a pipeline.
+struct LinkedFunction {
+  Library* library = nullptr;
+  std::string name;
+  Options options;
+};
+
+struct Pipeline {
+  /// False for a refusal, when only `diagnostics` is filled.
+  bool ok = false;
+  Translation vertex;
+  Translation fragment;
+  /// JSON with the descriptor sets, the push constants and the varyings of both stages.
+  std::string layout;
+  /// Why it was refused. Each stage has its own warnings.
+  std::vector<Diagnostic> diagnostics;
+};
+
 struct OpenOptions {
   /// Compares a metallib's modules with their SHA-256 before LLVM reads them.
   bool checkHashes = true;
@@ -71,6 +91,10 @@ public:
   Result<std::string> describe(std::string_view function);
 
   Translation translate(std::string_view function, const Options& options = {});
+
+  /// Translates two functions, of one library or of two, for use with each other only. Varyings
+  /// that the fragment function never reads are dropped with all that computes them.
+  static Pipeline link(const LinkedFunction& vertex, const LinkedFunction& fragment);
 
   /// Has LLVM read the function's module and do nothing else, which is the benchmarks' baseline.
   /// Gives the number of instructions.

@@ -110,7 +110,8 @@ bool Intrinsic::has(llvm::StringRef suffix) const { return llvm::is_contained(su
 
 bool Intrinsic::isConvergent() const {
   return family == Family::Barrier || family == Family::Simd || family == Family::Matrix ||
-         family == Family::AsyncCopy || family == Family::Fragment || id == IntrinsicId::Sample || id == IntrinsicId::ClampedLevel || id == IntrinsicId::UnclampedLevel;
+         family == Family::AsyncCopy || family == Family::Fragment || id == IntrinsicId::Sample ||
+         id == IntrinsicId::ClampedLevel || id == IntrinsicId::UnclampedLevel;
 }
 
 std::optional<Intrinsic> decodeIntrinsic(llvm::StringRef name) {

@@ -309,6 +309,15 @@ Result<EntryPoint> readEntryPoint(const llvm::Module& module, const FunctionInfo
   return entry;
 }
 
+std::vector<std::string> varyingKeysOf(const EntryPoint& entry) {
+  std::vector<std::string> keys;
+  for (const auto* list : {&entry.arguments, &entry.results})
+    for (const Argument& argument : *list)
+      if (argument.isVarying())
+        keys.push_back(argument.matchingKey().str());
+  return keys;
+}
+
 bool isSignedType(llvm::StringRef typeName) {
   typeName.consume_front("packed_");
   return typeName.starts_with("int") || typeName.starts_with("short") ||

@@ -82,6 +82,9 @@ struct EntryPoint {
   bool preciseMath = false;
 };
 
+/// The matching keys of its varyings.
+std::vector<std::string> varyingKeysOf(const EntryPoint& entry);
+
 /// The functions that the metadata lists.
 std::vector<FunctionInfo> listFunctions(const llvm::Module& module);
 

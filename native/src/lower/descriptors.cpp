@@ -34,7 +34,8 @@ bool requireRole(Context& context, const Root& root, llvm::StringRef role) {
 Expr describe(Context& context, const Root& root, ir::Value offset, ir::Resource& resource) {
   const air::Argument& declared = *root.argument;
   resource.name = declared.name;
-  resource.rasterOrdered = isRasterOrdered(context, declared) || (root.member && isRasterOrdered(context, *root.member->table));
+  resource.rasterOrdered = isRasterOrdered(context, declared) ||
+                           (root.member && isRasterOrdered(context, *root.member->table));
   if (!root.member || !root.member->isInBuffer())
     resource.metalIndex = slotOf(context, declared);
   if (!root.member)

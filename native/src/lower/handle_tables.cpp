@@ -149,7 +149,7 @@ std::vector<HandleMember> handleMembersOf(const air::EntryPoint& entry,
   const bool isRef = argument.typeName.starts_with("array_ref");
   const uint32_t stride =
       isBare && isRef ? kHandleBytes : std::max(argument.layout.size, kHandleBytes);
-  for (air::Argument& handle : isBare ? bareHandlesOf(argument) : argument.handles) {
+  for (air::Argument handle : isBare ? bareHandlesOf(argument) : argument.handles) {
     // A pointer, unlike a reference, may lead to any number of elements.
     auto& arrays = handle.place.arrays;
     const uint32_t length = isRef ? 0 : argument.bufferSize.value_or(0) / stride;

@@ -58,16 +58,15 @@ bool Root::isHandle() const {
 
 PointerRoots::PointerRoots(const air::EntryPoint& entry,
                            llvm::ArrayRef<llvm::Function*> functions) {
-  addRoot({Root::Kind::Null});
-  addRoot({Root::Kind::Address});
+  addRoot({.kind = Root::Kind::Null});
+  addRoot({.kind = Root::Kind::Address});
   for (const air::Argument& argument : entry.arguments) {
     if (argument.parameter >= entry.function->arg_size())
       continue;
     const llvm::Argument* parameter = entry.function->getArg(argument.parameter);
     if (parameter->getType()->isPointerTy())
-      newSetFor(parameter) = {argument.enabled.value == 0U
-                                  ? kNullRoot
-                                  : addArgument(entry, argument)};
+      newSetFor(parameter) = {argument.enabled.value == 0U ? kNullRoot
+                                                           : addArgument(entry, argument)};
   }
 
   std::vector<const llvm::Instruction*> flows;
@@ -102,7 +101,8 @@ RootId PointerRoots::addRoot(Root root) {
 
 RootId PointerRoots::addArgument(const air::EntryPoint& entry, const air::Argument& argument) {
   const llvm::Argument* parameter = entry.function->getArg(argument.parameter);
-  const RootId id = addRoot({Root::Kind::Argument, parameter, &argument});
+  const RootId id =
+      addRoot({.kind = Root::Kind::Argument, .value = parameter, .argument = &argument});
   for (HandleMember& found : handleMembersOf(entry, argument)) {
     const HandleMember& member = members_.emplace_back(std::move(found));
     const RootId memberId = addRoot({.kind = Root::Kind::Argument,
@@ -119,9 +119,9 @@ void PointerRoots::addTableRead(RootId table, const llvm::LoadInst& load, Handle
   const Root& root = roots_[table];
   const llvm::Type* type = load.getType();
   const bool isOneHandle = type->isPointerTy() || type->isIntegerTy(64);
-  const auto offsets = isOneHandle ? offsetsInto(*llvm::cast<llvm::Argument>(root.value),
-                                                 load.getPointerOperand())
-                                   : std::nullopt;
+  const auto offsets =
+      isOneHandle ? offsetsInto(*llvm::cast<llvm::Argument>(root.value), load.getPointerOperand())
+                  : std::nullopt;
   if (!offsets) {
     read.members.append(root.members);
     if (root.isBuffer() && (!type->isPointerTy() || root.argument->mayHoldAddresses))
@@ -177,13 +177,13 @@ RootSet& PointerRoots::setOf(const llvm::Value* value) {
   }
   RootSet& set = newSetFor(value);
   if (llvm::isa<llvm::AllocaInst>(value)) {
-    set = {addRoot({Root::Kind::Local, value})};
+    set = {addRoot({.kind = Root::Kind::Local, .value = value})};
   } else if (llvm::isa<llvm::GlobalValue>(value)) {
-    set = {addRoot({Root::Kind::Global, value})};
+    set = {addRoot({.kind = Root::Kind::Global, .value = value})};
   } else if (llvm::isa<llvm::ConstantPointerNull, llvm::ConstantAggregateZero>(value)) {
     set = {kNullRoot};
   } else if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(value)) {
-    set = {addRoot({Root::Kind::Literal, expression->getOperand(0)})};
+    set = {addRoot({.kind = Root::Kind::Literal, .value = expression->getOperand(0)})};
   } else if (const auto* aggregate = llvm::dyn_cast<llvm::ConstantAggregate>(value)) {
     for (const llvm::Value* member : aggregate->operand_values())
       if (holdsPointer(member->getType()))

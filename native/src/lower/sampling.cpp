@@ -88,7 +88,7 @@ ir::Value lower(Sampling sampling, IntrinsicId id) {
     return sampling.emit(Op::SampledLevel);
   if (const std::optional<SamplerState> state = sampling.state;
       state && (state->magnification == Filter::Bicubic || state->minification == Filter::Bicubic))
-    return sampleBicubic(sampling, *state);
+    return filterInShader(sampling, *state);
   if (sampling.operands.offset && !sampling.operands.offset->isConstant())
     return sampleWithVaryingOffset(sampling);
   return sampling.emit();
@@ -109,7 +109,11 @@ ir::Value Sampling::emit(Op op, unsigned component) const {
   const Handle sampler =
       state ? constexprSampler(context, withoutBicubic(*state), operands.reference != nullptr)
             : bound;
-  ir::Value layer = operands.layer ? builder.cast(Op::UToF, ir::kF32, operands.layer) : nullptr;
+  // Drivers clamp the layer only after turning it back into a signed integer.
+  constexpr uint32_t kMaxLayer = 0xFFFF;
+  ir::Value layer = operands.layer ? builder.cast(Op::UToF, ir::kF32,
+                                                  min(context.expr(operands.layer), kMaxLayer))
+                                   : nullptr;
   llvm::SmallVector<ir::Value, 8> list{withLayer(builder, operands.coordinate, layer)};
   const auto add = [&](ir::Value operand) {
     if (operand)

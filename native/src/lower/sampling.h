@@ -27,6 +27,6 @@ struct Sampling {
 
 // What Vulkan's samplers cannot do.
 ir::Value sampleWithVaryingOffset(Sampling sampling);
-ir::Value sampleBicubic(const Sampling& sampling, const air::SamplerState& state);
+ir::Value filterInShader(const Sampling& sampling, const air::SamplerState& state);
 
 } // namespace metal2vulkan::lower

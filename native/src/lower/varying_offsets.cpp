@@ -44,12 +44,15 @@ ir::Value sampleWithVaryingOffset(Sampling sampling) {
     operands.coordinate = texels / sampling.extent() + operands.coordinate;
     return sampling.emit();
   }
+  if (const auto state = sampling.state; state && state->maxAnisotropy == 1 &&
+                                         state->reduction == air::SamplerState::Reduction::Average)
+    return filterInShader(sampling, *state);
   // An offset counts texels of whichever levels the sampler picks, which the shader cannot know.
   const ir::Values lanes = context.builder.lanesOf(operands.offset);
   if (llvm::count_if(lanes, [](ir::Value lane) { return !lane->isConstant(); }) < 3)
     return sampleByCases(sampling);
   context.refuse(code::kUnsupportedTexture,
-                 "an offset that varies on three axes needs a constexpr sampler without mipmaps",
+                 "an offset that varies on three axes needs a constexpr sampler without anisotropy",
                  "add the offset to the coordinate");
   return nullptr;
 }

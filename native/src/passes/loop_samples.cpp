@@ -1,5 +1,6 @@
 #include "ir/rewrite.h"
 #include "ir/texture_access.h"
+#include "passes/cleanup.h"
 #include "passes/graphics.h"
 #include "passes/loop_gradients.h"
 #include "support/errors.h"
@@ -85,8 +86,10 @@ private:
 } // namespace
 
 void makeLoopSamplesExplicit(ir::Module& module, std::vector<Diagnostic>& warnings) {
-  if (module.stage == Stage::Fragment && module.mayHave(Op::Sample) && module.mayHave(Op::Loop))
-    LoopSamples(module, warnings).run();
+  if (module.stage != Stage::Fragment || !module.mayHave(Op::Sample) || !module.mayHave(Op::Loop))
+    return;
+  removeDeadCode(module);
+  LoopSamples(module, warnings).run();
 }
 
 } // namespace metal2vulkan::passes

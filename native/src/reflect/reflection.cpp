@@ -61,7 +61,9 @@ void writeHiddenValues(OStream& json, const ir::Module& module) {
                      "role",
                      nameOf(value.role, {"buffer_unbound", "texture_unbound", "buffer_identity",
                                          "buffer_offset", "buffer_remainder", "buffer_address",
-                                         "grid_size", "dispatch_base", "threadgroup_count", "stage_in_origin", "stage_in_size", "amplification_id", "amplification_count", "sample_count"}));
+                                         "grid_size", "dispatch_base", "threadgroup_count",
+                                         "stage_in_origin", "stage_in_size", "amplification_id",
+                                         "amplification_count", "sample_count"}));
                  json.attribute("metalIndex", value.metalIndex);
                  json.attribute("offset", value.offset);
                  json.attribute("size", 4 * value.words);

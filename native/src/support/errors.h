@@ -47,6 +47,11 @@ using Failure = std::optional<Diagnostic>;
 Diagnostic makeError(std::string_view code, const llvm::Twine& message,
                      const llvm::Twine& hint = "");
 
+inline Diagnostic inFunction(Diagnostic diagnostic, std::string_view function) {
+  diagnostic.entry = function;
+  return diagnostic;
+}
+
 /// For output that the translator's own checks reject.
 Diagnostic internalError(const llvm::Twine& message);
 

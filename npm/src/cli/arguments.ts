@@ -24,6 +24,9 @@ export interface TranslateFlags extends CommonFlags {
   unalignedBuffers?: number[];
   uniformBuffers?: boolean;
   pixelCoordinateSamplers?: number[];
+  textureFormat?: Record<string, string>;
+  sampleCount?: number;
+  explicitLoopSamples?: boolean;
   wordAccess?: boolean;
   subgroupSize?: number;
   profile?: string;
@@ -32,8 +35,14 @@ export interface TranslateFlags extends CommonFlags {
   validate: boolean;
 }
 
+export interface LinkFlags extends TranslateFlags {
+  vertex: string;
+  fragment: string;
+}
+
 export type Invocation =
   | { command: "inspect"; input: string; flags: CommonFlags }
+  | { command: "link"; input: string; fragmentInput?: string; flags: LinkFlags }
   | { command: "translate"; input: string; outputFile?: string; flags: TranslateFlags };
 
 function wholeNumber(text: string): number {
@@ -69,24 +78,23 @@ function assignments<T>(parse: (text: string) => T) {
   };
 }
 
-function withCommonOptions(command: Command): Command {
+function withSelection(command: Command): Command {
   const stages = ["auto", "vertex", "fragment", "kernel", "compute", "passthrough"];
   return command
     .option("--entry <name>", "a function to select; repeatable (default: all)", append)
     .option("--function <name>", "the same as --entry", append)
-    .addOption(new Option("--stage <stage>", "select by stage").choices(stages).default("auto"))
+    .addOption(new Option("--stage <stage>", "select by stage").choices(stages).default("auto"));
+}
+
+function withCommonOptions(command: Command): Command {
+  return command
     .option("--no-check-hashes", "read a metallib whose SHA-256 hashes do not match")
     .option("--timeout <seconds>", "for each function; 0 is none", seconds, defaultTimeoutSeconds)
     .option("--json", "print one JSON array on standard output, and nothing else there");
 }
 
-function translateCommand(): Command {
-  return new Command("metal2vulkan")
-    .description("Translates compiled Metal shaders to Vulkan SPIR-V.")
-    .argument("<input>", "a .metallib, .air or .ll file, or - for standard input")
-    .argument("[output]", "the file to write one function to", path)
-    .option("-o, --output <path>", "a folder, a file or - (default: INPUT.out/)", path)
-    .option("--emit-meta <file>", "where to write one function's reflection", path)
+function withTranslateOptions(command: Command): Command {
+  return command
     .option("--target <target>", "spirv, spvasm or ir (default: by the output's extension)")
     .option("--constant <name=value>", "a function constant; repeatable", assignments(String))
     .option("--unset-constants <mode>", "what the others become: specialize (default) or undefined")
@@ -101,22 +109,50 @@ function translateCommand(): Command {
     .option("--unaligned-buffers <n,...>", "buffers bound at any multiple of 4", appendNumbers)
     .option("--uniform-buffers", "make uniform buffers of small constant buffers")
     .option("--pixel-coordinate-samplers <n,...>", "samplers with pixel coordinates", appendNumbers)
+    .option(
+      "--texture-format <name=format>",
+      "of a writable texture; repeatable",
+      assignments(String),
+    )
+    .option("--sample-count <n>", "the samples of a pixel in the render pass", wholeNumber)
+    .option("--explicit-loop-samples", "no implicit derivatives for samples in divergent loops")
     .option("--word-access", "read and write buffers by scalars")
     .option("--subgroup-size <lanes>", "the width that the host promises: 32 or 64", wholeNumber)
     .option("--profile <file>", "a Khronos profiles JSON that describes the device", path)
     .option("--options <file>", "the JavaScript API's options as JSON; flags override it", path)
     .option("--no-flip-y", "for hosts that use a viewport of negative height")
-    .option("--no-validate", "skip SPIRV-Tools' validator")
-    .addHelpText(
-      "after",
-      `
+    .option("--no-validate", "skip SPIRV-Tools' validator");
+}
+
+function linkCommand(): Command {
+  const command = new Command("metal2vulkan link")
+    .description("Translates a vertex and a fragment function for one pipeline.")
+    .argument("<input>", "a .metallib, .air or .ll file, or - for standard input")
+    .argument("[fragment-input]", "the file of the fragment function, if that is another", path)
+    .requiredOption("--vertex <name>", "the vertex function")
+    .requiredOption("--fragment <name>", "the fragment function")
+    .option("-o, --output <folder>", "where to write (default: INPUT.out/)", path);
+  return withTranslateOptions(command);
+}
+
+function translateCommand(): Command {
+  const command = new Command("metal2vulkan")
+    .description("Translates compiled Metal shaders to Vulkan SPIR-V.")
+    .argument("<input>", "a .metallib, .air or .ll file, or - for standard input")
+    .argument("[output]", "the file to write one function to", path)
+    .option("-o, --output <path>", "a folder, a file or - (default: INPUT.out/)", path)
+    .option("--emit-meta <file>", "where to write one function's reflection", path);
+  return withSelection(withTranslateOptions(command)).addHelpText(
+    "after",
+    `
 Examples:
   metal2vulkan shaders.metallib -o out/              out/NAME.spv and out/NAME.json for each
   metal2vulkan shaders.metallib --entry blur -o blur.spv
+  metal2vulkan link shaders.metallib --vertex vs --fragment fs -o out/
   metal2vulkan inspect shaders.metallib              functions, stages and arguments
 
 Exit status: 0 all translated; 2 something was refused; 1 wrong call or I/O error.`,
-    );
+  );
 }
 
 function packageVersion(): string {
@@ -137,8 +173,13 @@ export function parseArguments(args: string[], print: (text: string) => void): I
     const inspect = new Command("metal2vulkan inspect")
       .description("Lists functions with their stages, versions and arguments.")
       .argument("<input>", "a .metallib, .air or .ll file, or - for standard input");
-    const [input] = parse(inspect, args.slice(1)).processedArgs as [string];
+    const [input] = parse(withSelection(inspect), args.slice(1)).processedArgs as [string];
     return { command: "inspect", input, flags: inspect.opts() };
+  }
+  if (args[0] === "link") {
+    const link = parse(linkCommand(), args.slice(1));
+    const [input, fragmentInput] = link.processedArgs as [string, string?];
+    return { command: "link", input, fragmentInput, flags: link.opts() };
   }
   const translate = parse(translateCommand(), args);
   const [input, outputFile] = translate.processedArgs as [string, string?];

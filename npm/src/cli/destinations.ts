@@ -59,6 +59,13 @@ export function targetOf({ path, isFolder }: Output): string | undefined {
   return [...extensions].find((pair) => pair[1] === extension)?.[0];
 }
 
+export function filesIn(folder: string, stem: string, target: string) {
+  return {
+    code: join(folder, stem + (extensions.get(target) ?? "")),
+    reflection: join(folder, `${stem}.json`),
+  };
+}
+
 export async function planDestinations(
   output: Output,
   { all, selected }: Selection,
@@ -77,11 +84,10 @@ export async function planDestinations(
   return selected.map((info) => {
     const stem = stems.get(info.name);
     if (stem === undefined) return { info, code: output.path, reflection: flags.emitMeta };
-    return {
-      info,
-      code: join(output.path, stem + (extensions.get(target) ?? "")),
-      reflection: flags.emitMeta ?? join(output.path, `${stem}.json`),
-    };
+    // The fragment function's own files may be in the same folder.
+    const suffix = flags.stage === "passthrough" ? ".passthrough" : "";
+    const { code, reflection } = filesIn(output.path, stem + suffix, target);
+    return { info, code, reflection: flags.emitMeta ?? reflection };
   });
 }
 

@@ -4,7 +4,7 @@ import type { CommonFlags } from "./arguments.js";
 import { failure, ioError, usageError } from "./failure.js";
 import type { TranslatorThread } from "./thread.js";
 
-async function readBytes(path: string): Promise<Uint8Array> {
+export async function readBytes(path: string): Promise<Uint8Array> {
   try {
     if (path !== "-") return await readFile(path);
     const { buffer } = await import("node:stream/consumers");
@@ -36,18 +36,17 @@ export interface Selection {
   selected: FunctionInfo[];
 }
 
+const stageAliases = new Map([
+  ["compute", "kernel"],
+  ["passthrough", "fragment"],
+]);
+
 /** Opens the input on the thread, and picks the functions that the flags ask for. */
 export async function openInput(
   input: string,
   flags: CommonFlags,
   thread: TranslatorThread,
 ): Promise<Selection> {
-  if (flags.stage === "passthrough") {
-    throw usageError(
-      "--stage passthrough is not supported yet",
-      "draw with a vertex function of your own",
-    );
-  }
   thread.timeoutSeconds = flags.timeout;
   const all = await thread.open(await readBytes(input), { checkHashes: flags.checkHashes });
 
@@ -59,7 +58,7 @@ export async function openInput(
   const named = names.size > 0 ? all.filter(({ name }) => names.has(name)) : all;
   if (flags.stage === "auto") return { all, selected: named };
 
-  const stage = flags.stage === "compute" ? "kernel" : flags.stage;
+  const stage = stageAliases.get(flags.stage) ?? flags.stage;
   const other = named.find((info) => info.stage !== stage);
   if (other && names.size > 0) {
     throw usageError(

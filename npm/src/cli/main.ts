@@ -3,12 +3,12 @@ import { formatDiagnostic, TranslationError } from "../diagnostic.js";
 import { type Invocation, parseArguments } from "./arguments.js";
 import { exitStatus, isWrongCall, usageError } from "./failure.js";
 import { inspect } from "./inspect.js";
+import { link } from "./link.js";
 import { report, reportDiagnostics, toJson, writeOut } from "./terminal.js";
 import type { TranslatorThread } from "./thread.js";
 import { failedReport, translate } from "./translate.js";
 
 const unbuiltCommands = new Map([
-  ["link", "the stages of one library already match when translated with -o FOLDER/"],
   ["playground", 'read a translation with "--target spvasm" instead'],
 ]);
 
@@ -32,15 +32,24 @@ async function readInvocation(args: string[]): Promise<Invocation | undefined> {
   }
 }
 
+function run(invocation: Invocation, thread: TranslatorThread): Promise<number> {
+  switch (invocation.command) {
+    case "inspect":
+      return inspect(invocation.input, invocation.flags, thread);
+    case "link":
+      return link(invocation.input, invocation.fragmentInput, invocation.flags, thread);
+    case "translate":
+      return translate(invocation.input, invocation.outputFile, invocation.flags, thread);
+  }
+}
+
 /** Runs the command line and gives its exit status. */
 export async function main(args: string[], thread: TranslatorThread): Promise<number> {
   let invocation: Invocation | undefined;
   try {
     invocation = await readInvocation(args);
     if (!invocation) return exitStatus.passed;
-    return await (invocation.command === "inspect"
-      ? inspect(invocation.input, invocation.flags, thread)
-      : translate(invocation.input, invocation.outputFile, invocation.flags, thread));
+    return await run(invocation, thread);
   } catch (error) {
     if (!(error instanceof TranslationError)) throw error;
     const { diagnostics } = error;

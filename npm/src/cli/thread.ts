@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
 import { type Diagnostic, TranslationError } from "../diagnostic.js";
-import type { FunctionInfo, Signature, Translation } from "../library.js";
+import type { FunctionInfo, Pipeline, Signature, Translation } from "../library.js";
 import type { TranslateOptions } from "../options.js";
 import type { OpenOptions } from "../translator.js";
-import type { Request, Response } from "./worker.js";
+import type { LinkRequest, Request, Response } from "./worker.js";
 
 export const defaultTimeoutSeconds = 60;
 
@@ -36,6 +36,10 @@ export class TranslatorThread {
 
   async translate(name: string, options: TranslateOptions): Promise<Translation> {
     return (await this.#ask({ method: "translate", name, options })) as Translation;
+  }
+
+  async link(request: LinkRequest): Promise<Pipeline> {
+    return (await this.#ask({ method: "link", ...request })) as Pipeline;
   }
 
   async stop(): Promise<void> {

@@ -46,7 +46,7 @@ function checkStandardOutput(paths: string[], options: TranslateOptions, flags: 
   }
 }
 
-function encode(code: Words | string): Uint8Array | string {
+export function encode(code: Words | string): Uint8Array | string {
   return typeof code === "string" ? code : new Uint8Array(code.buffer);
 }
 
@@ -87,6 +87,7 @@ export async function translate(
       if (reflectionPath) files.push({ path: reflectionPath, data: terminal.toJson(reflection) });
       report = {
         ...failedReport(input, diagnostics, info),
+        stage: reflection.stage,
         ok: true,
         output: codePath,
         reflection,

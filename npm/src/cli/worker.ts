@@ -6,15 +6,33 @@ import type { Library } from "../library.js";
 import type { TranslateOptions } from "../options.js";
 import { type OpenOptions, Translator } from "../translator.js";
 
+export interface LinkRequest {
+  vertex: string;
+  fragment: string;
+  /** The fragment function's library, unless that is the open one. */
+  other?: { bytes: Uint8Array; options: OpenOptions };
+  options: TranslateOptions;
+}
+
 export type Request =
   | { method: "open"; module: WebAssembly.Module; bytes: Uint8Array; options: OpenOptions }
   | { method: "describe"; name: string }
+  | ({ method: "link" } & LinkRequest)
   | { method: "translate"; name: string; options: TranslateOptions };
 
 export type Response = { value: unknown } | { refusal: Diagnostic[] };
 
 let translator: Translator | undefined;
 let library: Library | undefined;
+
+function link({ vertex, fragment, other, options }: LinkRequest): unknown {
+  const second = other && translator?.open(other.bytes, other.options);
+  try {
+    return library?.link({ vertex, fragment: { name: fragment, library: second } }, options);
+  } finally {
+    second?.close();
+  }
+}
 
 function perform(request: Request): unknown {
   switch (request.method) {
@@ -25,6 +43,8 @@ function perform(request: Request): unknown {
       return library.functions;
     case "describe":
       return library?.describe(request.name);
+    case "link":
+      return link(request);
     case "translate":
       return library?.translate(request.name, request.options);
   }

@@ -27,12 +27,10 @@ export function float4(name, ...lanes) {
     .join("\n");
 }
 
-/**
- * Draws `positions`, in clip space, on a float target of 4 by 4. `vertex` and `fragment` add
- * `{args, outputs, body}` to functions that pass `%position` on and return `%color`.
- */
-export async function render({ positions = cover, vertex = {}, fragment = {}, options, ...state }) {
-  const source = airModule({
+/** The module that `render` draws with. Its functions are `vs` and `fs`. */
+export function stages({ vertex = {}, fragment = {}, ...rest }) {
+  return airModule({
+    ...rest,
     functions: [
       {
         stage: "vertex",
@@ -45,21 +43,31 @@ export async function render({ positions = cover, vertex = {}, fragment = {}, op
         stage: "fragment",
         name: "fs",
         args: fragment.args,
+        attributes: fragment.attributes,
         outputs: fragment.outputs ?? [color("color", "float4", 0)],
         body: `${fragment.body ?? float4("color", "1.0")}\nreturn`,
       },
     ],
   });
+}
+
+/**
+ * Draws `positions`, in clip space, on a float target of 4 by 4. `vertex` and `fragment` add
+ * `{args, outputs, body}` to functions that pass `%position` on and return `%color`. `modules`
+ * replaces their translations.
+ */
+export async function render({ positions = cover, vertex = {}, fragment = {}, options, modules, ...state }) {
+  const source = stages({ vertex, fragment });
   const target = texture2d("rgba32Float", 4, 4);
   await draw({
     colors: [{ texture: target, clear: Array(4).fill(cleared) }],
     count: positions.length / 4,
     ...state,
     vertex: {
-      ...translate(source, options, "vs"),
+      ...(modules?.vertex ?? translate(source, options, "vs")),
       buffers: { ...vertex.buffers, 30: Float32Array.from(positions) },
     },
-    fragment: { ...translate(source, options, "fs"), ...fragment.state },
+    fragment: { ...(modules?.fragment ?? translate(source, options, "fs")), ...fragment.state },
     attributes: { 0: { format: "float4", bufferIndex: 30 }, ...state.attributes },
     layouts: { 30: { stride: 16 }, ...state.layouts },
   });

@@ -11,25 +11,13 @@ import {
 } from "../support/air.js";
 import { expectClose } from "../support/compare.js";
 import { dispatch } from "../support/harness.js";
+import { samplerWord } from "../support/sampler.js";
 import { texture2d } from "../support/texture.js";
 import { translate } from "../support/translate.js";
 import { mslType, pack, unpack, zeros } from "../support/types.js";
 
 /** 4 by 2 with two levels. A texel holds its own x, y and level. */
 const image = () => texture2d("rgba32Float", 4, 2, (x, y, level) => [x, y, level, 1], 2);
-
-/** The bits of a `constexpr` sampler. */
-function samplerWord({ address = "edge", linear, mip = "none", pixel, border = 0 }) {
-  const mode = BigInt(["zero", "edge", "repeat", "mirror"].indexOf(address));
-  const fields = [
-    ...[0n, 3n, 6n].map((shift) => mode << shift),
-    linear ? (1n << 9n) | (1n << 11n) : 0n,
-    BigInt(["none", "nearest", "linear"].indexOf(mip)) << 13n,
-    pixel ? 1n << 15n : 0n,
-    (8n << 16n) | (0x7bffn << 40n) | (BigInt(border) << 56n),
-  ];
-  return fields.reduce((word, field) => word | field);
-}
 
 /** Gives x, y, level and alpha as sampled at each of `points`, in one list. */
 async function sample(

@@ -7,10 +7,10 @@ const dataLayout =
   "v512:512:512-v1024:1024:1024-n8:16:32";
 
 /** Metadata operands: a number is an i32 and a word is a string. */
-const operands = (...items) =>
+export const operands = (...items) =>
   items.map((item) => (typeof item === "number" ? `i32 ${item}` : `!"${item}"`)).join(", ");
 
-const named = (typeName, name) => operands("air.arg_type_name", typeName, "air.arg_name", name);
+export const named = (typeName, name) => operands("air.arg_type_name", typeName, "air.arg_name", name);
 
 function memory(space, access) {
   return (name, typeName = "uint", llvm = `ptr addrspace(${space})`) => {
@@ -32,13 +32,13 @@ export const device = memory(1, "air.read_write");
 export const constant = memory(2, "air.read");
 export const threadgroup = memory(3, "air.read_write");
 
-export const texture = (name, element, access) => ({
+export const texture = (name, element, access, kind = "texture2d", ...more) => ({
   name,
   llvm: "ptr addrspace(1)",
   slots: "texture",
   metadata: (index) =>
-    `${operands("air.texture", "air.location_index", index, 1, `air.${access}`)}, ` +
-    named(`texture2d<${element}, ${access}>`, name),
+    `${operands("air.texture", "air.location_index", index, 1, `air.${access}`, ...more)}, ` +
+    named(`${kind}<${element}, ${access}>`, name),
 });
 
 export const sampler = (name) => ({
@@ -116,7 +116,7 @@ function returning(outputs, body) {
   return { type, body: body.replace(/^\s*return$/m, ending) };
 }
 
-function entryPoint({ name, args = [], outputs = [], body }, typedPointers) {
+function entryPoint({ name, args = [], outputs = [], body, attributes = [] }, typedPointers) {
   const used = {};
   const inputs = args.map(({ slots, metadata }, index) => {
     used[slots] = (used[slots] ?? -1) + 1;
@@ -128,7 +128,7 @@ function entryPoint({ name, args = [], outputs = [], body }, typedPointers) {
   const pointer = typedPointers ? `${type} (${args.map(({ llvm }) => llvm).join(", ")})*` : "ptr";
   return {
     definition: `define ${type} @${name}(${parameters}) {\n${text}\n}`,
-    metadata: `!{${pointer} @${name}, !{${results}}, !{${inputs}}}`,
+    metadata: `!{${pointer} @${name}, !{${results}}, !{${inputs}}${attributes.map((word) => `, !"${word}"`)}}`,
   };
 }
 

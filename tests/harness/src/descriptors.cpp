@@ -36,18 +36,48 @@ VkDescriptorBufferInfo describeBuffer(Session& session, Memory& memory, const St
   return {buffer.handle, offset, std::min(buffer.size - offset, maxRange)};
 }
 
+Dimension dimensionOf(const Binding& binding) {
+  return choose<Dimension>("dimension", binding.shape.dimension,
+                           {{"1d", Dimension::D1},
+                            {"2d", Dimension::D2},
+                            {"3d", Dimension::D3},
+                            {"cube", Dimension::Cube},
+                            {"buffer", Dimension::Buffer}});
+}
+
+bool fits(const Binding& binding, const DeviceTexture& texture) {
+  using Kind = PixelFormat::Kind;
+  const Kind kind = texture.format.kind;
+  const char* sampleType = kind == Kind::Sint ? "sint" : "float";
+  if (kind == Kind::Uint || kind == Kind::Stencil)
+    sampleType = "uint";
+  const bool asFaces = texture.dimension == Dimension::Cube && binding.shape.dimension == "2d";
+  return (asFaces || texture.dimension == dimensionOf(binding)) &&
+         texture.multisampled == binding.shape.multisampled && binding.sampleType == sampleType;
+}
+
+/// The texture for an element, or null. Function constants may choose between several textures at
+/// one slot, and then those that it does not fit are the ones switched off.
+const DeviceTexture* textureFor(const Stage& stage, const Memory& memory, const Binding& binding,
+                                uint32_t element) {
+  const size_t* index = textureAt(stage.function(), binding, element);
+  if (index == nullptr)
+    return nullptr;
+  const DeviceTexture& texture = memory.texture(*index);
+  const bool isAnothers = std::ranges::any_of(stage.reflection().bindings, [&](const Binding& it) {
+    return it.kind == "texture" && it.metalIndex && it.metalIndex == binding.metalIndex &&
+           fits(it, texture);
+  });
+  return isAnothers && !fits(binding, texture) ? nullptr : &texture;
+}
+
 Texture standInTexture(const Binding& binding) {
   const Reflection::Shape& shape = binding.shape;
   const char* color =
       choose<const char*>("sample type", binding.sampleType,
                           {{"float", "rgba8Unorm"}, {"sint", "rgba8Sint"}, {"uint", "rgba8Uint"}});
   return {.format = binding.format.value_or(shape.depth ? "depth32Float" : color),
-          .dimension = choose<Dimension>("dimension", shape.dimension,
-                                         {{"1d", Dimension::D1},
-                                          {"2d", Dimension::D2},
-                                          {"3d", Dimension::D3},
-                                          {"cube", Dimension::Cube},
-                                          {"buffer", Dimension::Buffer}}),
+          .dimension = dimensionOf(binding),
           .samples = shape.multisampled ? 4U : 1U};
 }
 
@@ -125,11 +155,10 @@ void writeDescriptors(Session& session, Memory& memory, const Stage& stage, cons
     if (binding.kind == "buffer") {
       buffer = describeBuffer(session, memory, stage, binding, bufferAt(function, binding));
     } else if (binding.kind == "texture") {
-      const size_t* index = textureAt(function, binding, element);
-      if (index == nullptr && !standIn)
+      const DeviceTexture* bound = textureFor(stage, memory, binding, element);
+      if (bound == nullptr && !standIn)
         standIn = memory.upload(standInTexture(binding));
-      const DeviceTexture texture =
-          index != nullptr ? memory.texture(*index) : standIn.value_or(DeviceTexture{});
+      const DeviceTexture texture = bound != nullptr ? *bound : standIn.value_or(DeviceTexture{});
       if (binding.shape.dimension == "buffer")
         texels = createBufferView(session, binding, texture);
       else

@@ -195,7 +195,9 @@ DeviceTexture Memory::upload(const Texture& texture) {
   DeviceTexture target{.staging = upload(texture.data.empty() ? Bytes(size) : texture.data),
                        .format = pixelFormat(texture.format),
                        .layers = imageLayers(texture),
-                       .levels = texture.levels};
+                       .levels = texture.levels,
+                       .dimension = texture.dimension,
+                       .multisampled = texture.samples > 1};
   if (texture.dimension == Dimension::Buffer)
     return target;
 

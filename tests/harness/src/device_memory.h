@@ -20,6 +20,8 @@ struct DeviceTexture {
   VkImageUsageFlags usage = 0;
   uint32_t layers = 1;
   uint32_t levels = 1;
+  Dimension dimension = Dimension::D2;
+  bool multisampled = false;
 
   /// Of all layers, or of the first if the type has none.
   VkImageView createView(Session& session, VkImageViewType type, uint32_t firstLevel,

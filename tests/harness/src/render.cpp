@@ -121,8 +121,8 @@ class RenderJob {
 public:
   RenderJob(Instance& instance, const Draw& draw, const Resources& resources)
       : draw_(draw), stages_(drawStages(draw)), input_(vertexInput(draw, stages_[0].reflection())),
-        session_(instance, requirementsOf(draw, stages_, resources)),
-        layout_(session_, stages_), pass_(session_, draw, resources, fetchedColors(stages_)) {}
+        session_(instance, requirementsOf(draw, stages_, resources)), layout_(session_, stages_),
+        pass_(session_, draw, resources, fetchedColors(stages_)) {}
 
   VkPipeline createPipeline() {
     std::vector<VkPipelineShaderStageCreateInfo> stages(stages_.size());

@@ -1,4 +1,5 @@
-// Filters with Catmull-Rom weights, from four nearest samples on each axis.
+// Chooses and blends the levels in the shader, as a `constexpr` sampler would. A bicubic filter has
+// Catmull-Rom weights, over four nearest samples on each axis.
 
 #include "lower/sampling.h"
 
@@ -8,15 +9,15 @@ namespace {
 using air::SamplerState;
 using Filter = SamplerState::Filter;
 
-class Bicubic {
+class Filtering {
 public:
-  Bicubic(const Sampling& sampling, const SamplerState& state)
+  Filtering(const Sampling& sampling, const SamplerState& state)
       : context_(sampling.context), builder_(context_.builder), whole_(sampling), state_(state) {}
 
   ir::Value lower() {
     const bool isUniform = state_.magnification == state_.minification;
     if (isUniform && state_.mip == SamplerState::MipFilter::None)
-      return atLevel(real(0), Filter::Bicubic);
+      return atLevel(real(0), state_.magnification);
     const Expr level = levelOfDetail();
     if (isUniform)
       return minified(level);
@@ -130,13 +131,18 @@ private:
 
 } // namespace
 
-ir::Value sampleBicubic(const Sampling& sampling, const SamplerState& state) {
-  if (sampling.texture.resource->shape.dimension != air::Dimension::Cube &&
-      sampling.result.isFloat())
-    return Bicubic(sampling, state).lower();
-  sampling.context.refuse(code::kUnsupportedTexture,
-                          "bicubic filtering of a cube or of integers is not supported",
-                          "use another filter");
+ir::Value filterInShader(const Sampling& sampling, const SamplerState& state) {
+  const bool blends = state.magnification != Filter::Nearest ||
+                      state.minification != Filter::Nearest ||
+                      state.mip == SamplerState::MipFilter::Linear;
+  if (sampling.texture.resource->shape.dimension == air::Dimension::Cube)
+    sampling.context.refuse(code::kUnsupportedTexture,
+                            "bicubic filtering of a cube is not supported", "use another filter");
+  else if (blends && !sampling.result.isFloat())
+    sampling.context.refuse(code::kUnsupportedTexture, "integer texels cannot be filtered",
+                            "use a nearest sampler");
+  else
+    return Filtering(sampling, state).lower();
   return nullptr;
 }
 

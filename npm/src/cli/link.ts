@@ -1,0 +1,85 @@
+import { join, parse } from "node:path";
+import type { Pipeline } from "../library.js";
+import type { LinkFlags } from "./arguments.js";
+import { checkPaths, filesIn } from "./destinations.js";
+import { exitStatus, failure, usageError } from "./failure.js";
+import { fileStems, foldName } from "./file-names.js";
+import { readBytes } from "./input.js";
+import * as terminal from "./terminal.js";
+import type { TranslatorThread } from "./thread.js";
+import { readOptions } from "./translate-options.js";
+import { encode, type Report } from "./translate.js";
+import { writeFiles } from "./write-files.js";
+
+const stages = ["vertex", "fragment"] as const;
+
+/** The functions' names, with their stages added where two files would otherwise be one. */
+async function stemsOf(flags: LinkFlags): Promise<Record<"vertex" | "fragment", string>> {
+  const stems = await fileStems([flags.vertex, flags.fragment]);
+  const [vertex = "", fragment = ""] = stages.map((stage) => stems.get(flags[stage]));
+  return new Set([vertex, fragment, "layout"].map(foldName)).size === 3
+    ? { vertex, fragment }
+    : { vertex: `${vertex}.vertex`, fragment: `${fragment}.fragment` };
+}
+
+/** A constant that neither function declares is a slip, as it is without linking. */
+function checkConstants({ vertex }: Pipeline): void {
+  const unknown = vertex.diagnostics.find(({ code }) => code === "unknown-constant");
+  if (unknown) {
+    throw failure("invalid-option", unknown.message, '"metal2vulkan inspect" lists the constants');
+  }
+}
+
+/** Writes both stages and `layout.json`, or nothing. */
+export async function link(
+  input: string,
+  fragmentInput: string | undefined,
+  flags: LinkFlags,
+  thread: TranslatorThread,
+): Promise<number> {
+  if (flags.output === "-") throw usageError("link writes five files", "give a folder with -o");
+  const folder = flags.output ?? `${input === "-" ? "link" : parse(input).name}.out/`;
+  const inputs = { vertex: input, fragment: fragmentInput ?? input };
+  const options = await readOptions(flags, undefined);
+  const stems = await stemsOf(flags);
+  const plan = stages.map((stage) => ({
+    stage,
+    ...filesIn(folder, stems[stage], options.target ?? "spirv"),
+  }));
+  const layout = join(folder, "layout.json");
+  checkPaths(
+    [layout, ...plan.flatMap(({ code, reflection }) => [code, reflection])],
+    [input, inputs.fragment, flags.options ?? input, flags.profile ?? input],
+  );
+
+  thread.timeoutSeconds = flags.timeout;
+  const reading = { checkHashes: flags.checkHashes };
+  await thread.open(await readBytes(input), reading);
+  const other =
+    inputs.fragment === input
+      ? undefined
+      : { bytes: await readBytes(inputs.fragment), options: reading };
+  const { vertex, fragment } = flags;
+  const pipeline = await thread.link({ vertex, fragment, other, options });
+  checkConstants(pipeline);
+
+  writeFiles([
+    ...plan.flatMap(({ stage, code, reflection }) => [
+      { path: code, data: encode(pipeline[stage].code) },
+      { path: reflection, data: terminal.toJson(pipeline[stage].reflection) },
+    ]),
+    { path: layout, data: terminal.toJson(pipeline.layout) },
+  ]);
+  const reports = plan.map(({ stage, code: output }): Report => {
+    const { reflection, diagnostics } = pipeline[stage];
+    const entry = flags[stage];
+    return { input: inputs[stage], entry, stage, ok: true, output, reflection, diagnostics };
+  });
+  for (const { stage } of plan) {
+    await terminal.reportDiagnostics(inputs[stage], pipeline[stage].diagnostics);
+  }
+  if (flags.json) await terminal.writeOut(terminal.toJson(reports));
+  const print = flags.json ? terminal.writeError : terminal.writeOut;
+  await print(terminal.printable(`PASS: linked ${vertex} and ${fragment} to ${folder}`) + "\n");
+  return exitStatus.passed;
+}
