@@ -56,7 +56,14 @@ export function stages({ vertex = {}, fragment = {}, ...rest }) {
  * `{args, outputs, body}` to functions that pass `%position` on and return `%color`. `modules`
  * replaces their translations.
  */
-export async function render({ positions = cover, vertex = {}, fragment = {}, options, modules, ...state }) {
+export async function render({
+  positions = cover,
+  vertex = {},
+  fragment = {},
+  options,
+  modules,
+  ...state
+}) {
   const source = stages({ vertex, fragment });
   const target = texture2d("rgba32Float", 4, 4);
   await draw({

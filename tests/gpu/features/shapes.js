@@ -5,7 +5,9 @@ import { translate } from "../support/translate.js";
 import { mslType, unpack, zeros } from "../support/types.js";
 
 function shape(name) {
-  const [, family, dimension, ms, array] = /^(\w+?)_(1d|2d|3d|cube|buffer)(_ms)?(_array)?$/.exec(name);
+  const [, family, dimension, ms, array] = /^(\w+?)_(1d|2d|3d|cube|buffer)(_ms)?(_array)?$/.exec(
+    name,
+  );
   const size = { "2d": [8, 4], "3d": [8, 4, 4], cube: [8, 8] }[dimension] ?? [8];
   return {
     name: dimension === "buffer" ? "texture_buffer_1d" : name,
@@ -97,7 +99,8 @@ export function suffixOf(type) {
   return scalar.kind === "f" ? suffix : `${scalar.kind}.${suffix}`;
 }
 
-export const imageArgument = (shape, element, access) => texture("image", element, access, shape.kind);
+export const imageArgument = (shape, element, access) =>
+  texture("image", element, access, shape.kind);
 
 /**
  * Runs a kernel that makes each of `calls`, `[name, operands, {bare}?]`, on `%image` and gives their

@@ -61,8 +61,10 @@ const inBuffer = (first, stride) => (textures) => {
   return { table: words, argumentBuffers: { 5: { textures: Object.fromEntries(placed) } } };
 };
 
-const pointerAt = (type, path, space = "") => (result, index) =>
-  `${result}.at = getelementptr inbounds ${type}, ptr${space} %table, ${path.replace("#", index)}
+const pointerAt =
+  (type, path, space = "") =>
+  (result, index) =>
+    `${result}.at = getelementptr inbounds ${type}, ptr${space} %table, ${path.replace("#", index)}
    ${result} = load ptr addrspace(1), ptr${space} ${result}.at`;
 
 const handle = "{ ptr addrspace(1) }";
@@ -104,7 +106,11 @@ const kinds = {
       `!"air.struct_type_info", !{${member("other", "texture", typeOf(access), 0)}, ${member("image", "texture", typeOf(access), 16)}}`,
       operands(0, 24, count, "Material", "materials", "air.indirect_argument", 0),
     ]),
-    pick: pointerAt(`[4 x { ${handle}, float, ${handle} }]`, "i32 0, i32 #, i32 2, i32 0", inConstant),
+    pick: pointerAt(
+      `[4 x { ${handle}, float, ${handle} }]`,
+      "i32 0, i32 #, i32 2, i32 0",
+      inConstant,
+    ),
     bind: inBuffer(16, 24),
   }),
   "a pointer to any number of structs": (access) => ({
@@ -225,7 +231,12 @@ describe("samplers, indexed by thread,", () => {
     Object.fromEntries(states.map((state, index) => [first + stride * index, state]));
 
   test.each([
-    ["an array", arrayArgument("sampler", "array<sampler, 4>", count), "", { samplers: placed(2, 1) }],
+    [
+      "an array",
+      arrayArgument("sampler", "array<sampler, 4>", count),
+      "",
+      { samplers: placed(2, 1) },
+    ],
     [
       "an argument buffer",
       argumentBuffer(32, [member("states", "sampler", "array<sampler, 4>", 0, 32)]),
@@ -294,7 +305,10 @@ describe("is refused:", () => {
       /written into a buffer/,
     ],
   ])("%s", (_, body, message) => {
-    const source = kernel({ args: [device("out", "float"), kind.table], body: `${body}\nret void` });
+    const source = kernel({
+      args: [device("out", "float"), kind.table],
+      body: `${body}\nret void`,
+    });
     expect(() => translate(source)).toThrow(message);
   });
 });

@@ -61,7 +61,10 @@ describe("sample", () => {
     if (shape.levels > 1) {
       const step = (axis, texels) => {
         const lanes = Array(shape.cube ? 3 : shape.size.length).fill(0);
-        return literal("float", ...lanes.with(axis, (texels * (shape.cube ? 2 : 1)) / shape.size[axis]));
+        return literal(
+          "float",
+          ...lanes.with(axis, (texels * (shape.cube ? 2 : 1)) / shape.size[axis]),
+        );
       };
       const graded = (texels, least) => [
         `${name}_grad.${suffix}`,
@@ -83,20 +86,23 @@ describe("sample", () => {
 
   const hasOffsets = (shape) => isSampled(shape) && !shape.cube;
 
-  test.each(variants(hasOffsets, ["float"]))("%s with a run-time offset", async (_, element, shape) => {
-    const type = resultType(shape, element);
-    const state = sampling(shape, element);
-    const operands = [
-      ...samplerOperands(shape, samplerOperand({})),
-      ...pointOperands(shape, point),
-      ...state.varyingOffset,
-      ...["i1 false", "float 0.0", "float 0.0", "i32 0"],
-    ];
-    const call = [`sample_${shape.name}.${suffixOf(type)}`, operands];
-    expect(await callEach(type, [call], state)).toEqual([
-      texelOf(shape, element, within(shape, [3, 3, 2])),
-    ]);
-  });
+  test.each(variants(hasOffsets, ["float"]))(
+    "%s with a run-time offset",
+    async (_, element, shape) => {
+      const type = resultType(shape, element);
+      const state = sampling(shape, element);
+      const operands = [
+        ...samplerOperands(shape, samplerOperand({})),
+        ...pointOperands(shape, point),
+        ...state.varyingOffset,
+        ...["i1 false", "float 0.0", "float 0.0", "i32 0"],
+      ];
+      const call = [`sample_${shape.name}.${suffixOf(type)}`, operands];
+      expect(await callEach(type, [call], state)).toEqual([
+        texelOf(shape, element, within(shape, [3, 3, 2])),
+      ]);
+    },
+  );
 
   const hasLevels = (shape) => hasOffsets(shape) && shape.levels > 1;
 
@@ -177,11 +183,19 @@ describe("compare", () => {
     // The same sampler also gives plain depths.
     samples.push([
       `sample_${shape.name}.f32`,
-      [...samplerOperands(shape), ...pointOperands(shape, [5.5, 2.5]), ...offsetOperands(shape), ...level],
+      [
+        ...samplerOperands(shape),
+        ...pointOperands(shape, [5.5, 2.5]),
+        ...offsetOperands(shape),
+        ...level,
+      ],
     ]);
     const state = sampling(shape, "float", { compare: "less" });
     expect(await callEach("float", samples, state)).toEqual([[1], [0], [depth]]);
-    const gather = [`gather_compare_${shape.name}.v4f32`, [...start([5, 2], depth - 1 / 4096), "i32 0"]];
+    const gather = [
+      `gather_compare_${shape.name}.v4f32`,
+      [...start([5, 2], depth - 1 / 4096), "i32 0"],
+    ];
     expect(await callEach("float4", [gather], state)).toEqual([[0, 1, 0, 0]]);
   });
 });
@@ -262,7 +276,8 @@ describe("write", () => {
     await dispatch(translate(source), { buffers: [Uint32Array.of(last)], textures: [image] });
 
     const expected = imageOf(shape, element, (place, level, slice) => {
-      const isHit = ([at, own]) => own === level && `${within(shape, at)}` === `${within(shape, place)}`;
+      const isHit = ([at, own]) =>
+        own === level && `${within(shape, at)}` === `${within(shape, place)}`;
       return slice === sliceOf(shape) && writes.some(isHit)
         ? texel
         : texelOf(shape, element, place, level, slice);
@@ -286,7 +301,8 @@ describe("atomics", () => {
 
   test.each(variants(isWritable, ["int", "uint"]))("%s<%s>", async (_, element, shape) => {
     const cast = (value) => (element === "int" ? value | 0 : value >>> 0);
-    const named = (operation) => `atomic_${operation}_explicit_${shape.name}.${suffixOf(`${element}4`)}`;
+    const named = (operation) =>
+      `atomic_${operation}_explicit_${shape.name}.${suffixOf(`${element}4`)}`;
     const place = (x) => texelOperands(shape, [x, 2, 1]);
     const rest = ["i32 0", "i32 3"];
     const value = literal("i32", operand, 0, 0, 0);
@@ -345,26 +361,36 @@ describe("queries", () => {
     if (shape.arrayed) questions.push(["array_size", [], shape.layers]);
     if (hasLevels) questions.push(["num_mip_levels", [], shape.levels]);
     if (shape.samples > 1) questions.push(["num_samples", [], shape.samples]);
-    const calls = questions.map(([name, more]) => [`get_${name}_${shape.name}`, more, { bare: true }]);
-    const state = { args: [imageArgument(shape, "float", access)], textures: [imageOf(shape, "float")] };
+    const calls = questions.map(([name, more]) => [
+      `get_${name}_${shape.name}`,
+      more,
+      { bare: true },
+    ]);
+    const state = {
+      args: [imageArgument(shape, "float", access)],
+      textures: [imageOf(shape, "float")],
+    };
     expect((await callEach("uint", calls, state)).flat()).toEqual(questions.map((it) => it[2]));
   });
 
-  test.each(shapes.map((shape) => [shape.kind, shape]))("whether a %s is null", async (_, shape) => {
-    const source = kernel({
-      args: [device("out"), imageArgument(shape, "float", "read"), threadId],
-      body: `%none = call ptr addrspace(1) @air.get_null_${shape.name}()
+  test.each(shapes.map((shape) => [shape.kind, shape]))(
+    "whether a %s is null",
+    async (_, shape) => {
+      const source = kernel({
+        args: [device("out"), imageArgument(shape, "float", "read"), threadId],
+        body: `%none = call ptr addrspace(1) @air.get_null_${shape.name}()
         %isOdd = trunc i32 %id to i1
         %either = select i1 %isOdd, ptr addrspace(1) %none, ptr addrspace(1) %image
         %null = call i1 @air.is_null_${shape.name}(ptr addrspace(1) %either)
         %word = zext i1 %null to i32
         ${store("%word", "i32", "%out", "%id")}
         ret void`,
-    });
-    const [module, out] = [translate(source), new Uint32Array(2)];
-    await dispatch(module, { buffers: [out], textures: [imageOf(shape, "float")], threads: 2 });
-    expect([...out]).toEqual([0, 1]);
-    await dispatch(module, { buffers: [out], threads: 2 });
-    expect([...out]).toEqual([1, 1]);
-  });
+      });
+      const [module, out] = [translate(source), new Uint32Array(2)];
+      await dispatch(module, { buffers: [out], textures: [imageOf(shape, "float")], threads: 2 });
+      expect([...out]).toEqual([0, 1]);
+      await dispatch(module, { buffers: [out], threads: 2 });
+      expect([...out]).toEqual([1, 1]);
+    },
+  );
 });

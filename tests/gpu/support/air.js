@@ -10,7 +10,8 @@ const dataLayout =
 export const operands = (...items) =>
   items.map((item) => (typeof item === "number" ? `i32 ${item}` : `!"${item}"`)).join(", ");
 
-export const named = (typeName, name) => operands("air.arg_type_name", typeName, "air.arg_name", name);
+export const named = (typeName, name) =>
+  operands("air.arg_type_name", typeName, "air.arg_name", name);
 
 function memory(space, access) {
   return (name, typeName = "uint", llvm = `ptr addrspace(${space})`) => {

@@ -6,12 +6,17 @@ import { translator } from "./translate.js";
 
 const folder = process.env.METAL2VULKAN_CORPUS ?? join(homedir(), ".cache/metal2vulkan/corpus");
 
-/** Tests of one corpus file, skipped with a message without it. `body` gets its `translate`. */
+const libraries = new Map();
+
+export function openCorpus(file) {
+  if (!libraries.has(file)) libraries.set(file, translator.open(readFileSync(join(folder, file))));
+  return libraries.get(file);
+}
+
+/** Tests of one corpus file or folder, skipped with a message without it. `body` gets a file's `translate`. */
 export function describeCorpus(file, body) {
   const path = join(folder, file);
-  let library;
-  const translate = (name, options) =>
-    (library ??= translator.open(readFileSync(path))).translate(name, options);
+  const translate = (name, options) => openCorpus(file).translate(name, options);
   if (existsSync(path)) return describe(file, () => body(translate));
   process.stderr.write(`Skipping the tests of ${file}: it is not in ${folder}\n`);
   return describe.skip(file, () => body(translate));

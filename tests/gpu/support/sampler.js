@@ -1,5 +1,13 @@
 /** The bits of a `constexpr` sampler. */
-export function samplerWord({ address = "edge", linear, bicubic, mip = "none", pixel, border = 0, less }) {
+export function samplerWord({
+  address = "edge",
+  linear,
+  bicubic,
+  mip = "none",
+  pixel,
+  border = 0,
+  less,
+}) {
   const mode = BigInt(["zero", "edge", "repeat", "mirror"].indexOf(address));
   const fields = [
     ...[0n, 3n, 6n].map((shift) => mode << shift),
