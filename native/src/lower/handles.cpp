@@ -79,10 +79,9 @@ Expr sizeOf(Context& context, Handle texture, ir::Value level) {
   const air::TextureShape shape = texture.resource->shape;
   const unsigned axes = axesOf(shape.dimension);
   const ir::Type type = ir::kI32.withLanes(axes + (shape.arrayed ? 1 : 0));
-  if (texture.resource->hasLevels())
-    return context.expr(
-        emitOn(context, texture, Op::TextureSize, type, level ? level : builder.word(0)));
-  ir::Value first = emitOn(context, texture, Op::TextureSize, type, {});
+  // Always of the first level, as Vulkan gives anything for one that the texture lacks.
+  const ir::Values zero(texture.resource->hasLevels() ? 1 : 0, builder.word(0));
+  ir::Value first = emitOn(context, texture, Op::TextureSize, type, zero);
   if (!level)
     return context.expr(first);
   ir::Values lanes = builder.lanesOf(first);
