@@ -148,7 +148,8 @@ describe("a dispatch", () => {
     await dispatch(kernel, { buffers: [data, data.subarray(67), seen] });
     expect([data[0], data[67]]).toEqual([5, 6]);
     expect([seen[0] === seen[1], seen[0] === seen[2]]).toEqual([true, false]);
-    expect([...seen.subarray(3)]).toEqual([0, 1, 1, 268, 12, 0]);
+    // Every texture slot is unbound, and each has a bit.
+    expect([...seen.subarray(3)]).toEqual([0, 1, 0xffffffff, 268, 12, 0]);
   });
 
   test("splits a grid for a module that takes a base, and tells it the grid's size", async () => {

@@ -17,6 +17,11 @@ describe("outputs", () => {
     ["in -o out --stage vertex --target spvasm", pairs("out", "spvasm", "sprite_vertex")],
     ["in --entry sprite_vertex --function sprite_vertex -o v.spv", ["v.spv"]],
     ["in f.spv --stage fragment --emit-meta meta/f.json", ["f.spv", "meta/f.json"]],
+    ["in -o out --stage passthrough", pairs("out", "spv", "sprite_fragment.passthrough")],
+    [
+      "link in --vertex sprite_vertex --fragment sprite_fragment -o out",
+      ["out/layout.json", ...pairs("out", "spv", "sprite_fragment", "sprite_vertex")],
+    ],
     ["in f --stage fragment", ["f"]],
   ])("%s", (args, expected) => {
     const space = workspace(inputs);
@@ -27,6 +32,31 @@ describe("outputs", () => {
     for (const name of expected.filter((name) => !/json|spvasm/.test(name))) {
       validate(space.read(name));
     }
+  });
+
+  test("link takes two libraries, whose functions may have one name", () => {
+    const renamed = (name) => example("sprite").replaceAll(`@${name}`, "@main0");
+    const { run, json, list } = workspace({
+      a: renamed("sprite_vertex"),
+      b: renamed("sprite_fragment"),
+    });
+    const { status, stdout } = run("link a b --vertex main0 --fragment main0 --json");
+    expect(status).toBe(0);
+    expect(JSON.parse(stdout)).toMatchObject([
+      { input: "a", stage: "vertex", ok: true, output: "a.out/main0.vertex.spv" },
+      { input: "b", stage: "fragment", ok: true, output: "a.out/main0.fragment.spv" },
+    ]);
+    expect(list()).toHaveLength(7);
+    expect(json("a.out/layout.json").varyings[0].location).toBe(0);
+  });
+
+  test("link refuses a varying that is not written, and writes nothing", () => {
+    const other = example("sprite").replaceAll("generated(", "user(");
+    const { run, list } = workspace({ a: example("sprite"), b: other });
+    const { status, stderr } = run("link a b --vertex sprite_vertex --fragment sprite_fragment");
+    expect(status).toBe(2);
+    expect(stderr).toMatch(/FALLBACK.*sprite_fragment.*sprite_vertex.*\[varying-mismatch\]/);
+    expect(list()).toEqual(["a", "b"]);
   });
 
   test("the extension chooses the target, and --target overrides it", () => {

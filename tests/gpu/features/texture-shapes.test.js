@@ -50,12 +50,7 @@ describe("sample", () => {
     const plain = (offset, ...rest) => [`${name}.${suffix}`, [...start, ...offset, ...rest]];
     const none = offsetOperands(shape);
     const implicit = ["i1 false", "float 0.0", "float 0.0", "i32 0"];
-    const cases = [
-      [plain(none, ...implicit), [5, 2, 1], 0],
-      // Up to AIR 2.1, and before 2.0.
-      [[...plain(none, "i1 false", "float 0.0", "i32 0"), { bare: true }], [5, 2, 1], 0],
-      [[...plain(none, "i1 false", "float 0.0"), { bare: true }], [5, 2, 1], 0],
-    ];
+    const cases = [[plain(none, ...implicit), [5, 2, 1], 0]];
     if (!shape.cube)
       cases.push([plain(offsetOperands(shape, [-2, 1, 1]), ...implicit), [3, 3, 2], 0]);
     if (shape.levels > 1) {
@@ -82,6 +77,25 @@ describe("sample", () => {
     expect(await callEach(type, calls, sampling(shape, element))).toEqual(
       cases.map(([, place, level]) => texelOf(shape, element, within(shape, place), level)),
     );
+  });
+
+  describe.each([
+    ["AIR 2.0 and 2.1", ["i32 0"]],
+    ["AIR before 2.0", []],
+  ])("as in %s", (_, access) => {
+    test.each(variants(isSampled, ["float"]))("%s", async (_, element, shape) => {
+      const type = resultType(shape, element);
+      const operands = [
+        ...samplerOperands(shape),
+        ...pointOperands(shape, point),
+        ...offsetOperands(shape),
+        ...["i1 false", "float 0.0", ...access],
+      ];
+      const call = [`sample_${shape.name}.${suffixOf(type)}`, operands, { bare: true }];
+      expect(await callEach(type, [call], sampling(shape, element))).toEqual([
+        texelOf(shape, element, within(shape, [5, 2, 1])),
+      ]);
+    });
   });
 
   const hasOffsets = (shape) => isSampled(shape) && !shape.cube;
@@ -356,7 +370,7 @@ describe("queries", () => {
     const questions = shape.size.flatMap((extent, axis) => {
       const name = ["width", "height", "depth"][axis];
       if (!hasLevels) return [[name, [], extent]];
-      return [0, shape.levels - 1].map((level) => [name, [`i32 ${level}`], extent >> level]);
+      return [0, 1, 5].map((level) => [name, [`i32 ${level}`], Math.max(extent >> level, 1)]);
     });
     if (shape.arrayed) questions.push(["array_size", [], shape.layers]);
     if (hasLevels) questions.push(["num_mip_levels", [], shape.levels]);

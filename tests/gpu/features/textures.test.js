@@ -22,7 +22,16 @@ const image = () => texture2d("rgba32Float", 4, 2, (x, y, level) => [x, y, level
 /** Gives x, y, level and alpha as sampled at each of `points`, in one list. */
 async function sample(
   points,
-  { state, bound, options, level, offset = [0, 0], element = "float", twoWords },
+  {
+    state,
+    bound,
+    options,
+    level,
+    offset = [0, 0],
+    element = "float",
+    twoWords,
+    source: given = image(),
+  },
 ) {
   const { llvm, suffix } = mslType(`${element}4`);
   const word = state && samplerWord(state);
@@ -53,7 +62,7 @@ async function sample(
   const out = zeros(`${element}4`, points.length);
   await dispatch(translate(source, options), {
     buffers: [out, pack("float2", points)],
-    textures: [image()],
+    textures: [given],
     samplers: bound && { 0: bound },
     threads: points.length,
   });
@@ -112,6 +121,22 @@ describe("sampling", () => {
 
   test("adds a texel offset, of which four signed bits count", async () => {
     expectTexels(await sample([[0.6, 0.1]], { state: {}, offset: [15, 17] }), [[1, 1, 0, 1]]);
+  });
+
+  test("filters bicubically, which is exact for a parabola", async () => {
+    const source = texture2d("rgba32Float", 8, 8, (x, y) => [x * x, y * y, x * y, 1]);
+    const [x, y] = [3.25, 4.5];
+    const point = [(x + 0.5) / 8, (y + 0.5) / 8];
+    const texel = await sample([point], { state: { bicubic: true }, source });
+    expectClose(texel, [x * x, y * y, x * y, 1], { absolute: 1e-4 });
+  });
+
+  test("blends two levels that are filtered bicubically", async () => {
+    const texel = await sample([[0.5, 0.5]], {
+      state: { bicubic: true, mip: "linear" },
+      level: 0.5,
+    });
+    expectClose(texel, [1, 0.25, 0.5, 1], { absolute: 1e-4 });
   });
 
   describe.each([
@@ -186,6 +211,24 @@ describe("reading and writing", () => {
     const target = texture2d("r32Float", 2, 2, (x, y) => [1 + x + 2 * y]);
     await dispatch(translate(source), { textures: [target], threads: [2, 2] });
     expect([...target.data]).toEqual([2, 4, 6, 8]);
+  });
+
+  test("declares a format that the host names, and then needs no feature", async () => {
+    const source = kernel({
+      args: [texture("image", "float", "write")],
+      body: `call void @air.write_texture_2d.v4f32(ptr addrspace(1) %image, <2 x i32> zeroinitializer, <4 x float> <float 1.0, float 0.0, float 0.25, float 1.0>, i32 0, i32 2)
+        ret void`,
+    });
+    expect(translate(source).reflection.requires.features).toEqual([
+      "shaderStorageImageWriteWithoutFormat",
+    ]);
+    expect(() => translate(source, { textureFormats: { 0: "r32Uint" } })).toThrow(/does not suit/);
+    const module = translate(source, { textureFormats: { image: "rgba8Unorm" } });
+    expect(module.reflection.requires.features).toEqual([]);
+    expect(module.reflection.bindings[0].format).toBe("rgba8Unorm");
+    const target = texture2d("rgba8Unorm", 1, 1);
+    await dispatch(module, { textures: [target] });
+    expect([...target.data]).toEqual([255, 0, 64, 255]);
   });
 
   test("reads a level with the newer operands, and asks for its size", async () => {

@@ -8,6 +8,8 @@ const formats = {
   rgba32Uint: [Uint32Array, 4],
   rgba32Sint: [Int32Array, 4],
   r32Float: [Float32Array, 1],
+  r32Uint: [Uint32Array, 1],
+  stencil8: [Uint8Array, 1],
   depth32Float: [Float32Array, 1],
 };
 
