@@ -17,7 +17,12 @@ ir::Value choose(Context& context, const llvm::Value* operand, Choice choice, ir
     context.refuse(code::kInvalidAir,
                    "a texture or sampler is used in a way that its type forbids");
   const auto valueFor = [&](RootId root) {
-    ir::Value value = root == kNullRoot ? nullptr : body(root, handle.offset);
+    // Without a branch, even a table that the handle does not lead to is indexed.
+    ir::Value offset = handle.offset;
+    if (const Root& it = context.roots[root]; it.member && choice == Choice::Select)
+      offset =
+          select(context.expr(handle.tag) == root, context.expr(offset), it.argument->place.offset);
+    ir::Value value = root == kNullRoot ? nullptr : body(root, offset);
     return value || result.isVoid() ? value : context.builder.zero(result);
   };
   if (choice == Choice::Select)

@@ -256,6 +256,29 @@ describe("samplers, indexed by thread,", () => {
   });
 });
 
+test("a sample of one of two members indexes neither out of range", async () => {
+  const members = ["first", "second"].map((name, index) =>
+    member(name, "texture", typeOf("sample"), 8 * index),
+  );
+  const pick = (field) => pointerAt(`{ ${handle}, ${handle} }`, `i32 #, i32 ${field}`, inConstant);
+  const { table, ...bound } = inBuffer(0, 8)(images());
+  const target = await render({
+    fragment: {
+      args: [pixelPosition, argumentBuffer(16, members, { bounded: false })],
+      state: { ...bound, buffers: { 5: table } },
+      body: `%x = extractelement <4 x float> %pixel, i32 0
+        %column = fptoui float %x to i32
+        %index = lshr i32 %column, 1
+        ${pick(0)("%even", "%index")}
+        ${pick(1)("%odd", "%index")}
+        %isOdd = trunc i32 %column to i1
+        %image = select i1 %isOdd, ptr addrspace(1) %odd, ptr addrspace(1) %even
+        %color = call <4 x float> @air.sample_texture_2d.v4f32(ptr addrspace(1) %image, ${samplerOperand({})}, <2 x float> zeroinitializer, i1 true, <2 x i32> zeroinitializer, i1 false, float 0.0, i32 0)`,
+    },
+  });
+  expect(indices.map((x) => texelAt(target, x, 0)[0])).toEqual([10, 11, 12, 13]);
+});
+
 describe("an index", () => {
   const kind = kinds["an array in an argument buffer"]("read");
   const sourceWith = (index) =>
