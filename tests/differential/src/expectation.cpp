@@ -142,6 +142,22 @@ std::optional<std::string> Expectation::checkDeterminacy() {
   return std::nullopt;
 }
 
+void Expectation::addVariation(Dispute& dispute, const reference::Outcome& varied,
+                               const std::vector<Bytes>& actual) {
+  auto [buffer, offset] = dispute.element.location;
+  const std::vector<Mark>& marks = varied.marks[buffer];
+  const Scalar written = marks[offset].scalar;
+  // Rounding may decide whether a float is written at all, as for a discard at a threshold.
+  if (dispute.element.scalar == Scalar::None && isReal(written)) {
+    while (offset > 0 && !marks[offset].first)
+      --offset;
+    if (const Element element{{buffer, offset}, scalarAt(marks, offset)}; isReal(element.scalar))
+      dispute = {element, element.bitsIn(varied.buffers), element.bitsIn(actual), {}, true};
+  }
+  if (!dispute.isSometimesWritten || written != Scalar::None)
+    dispute.varied.push_back(dispute.element.bitsIn(varied.buffers));
+}
+
 double Expectation::tolerance(const Dispute& dispute) {
   const double expected = decodeReal(dispute.element.scalar, dispute.expected);
   double spread = 0;
@@ -216,7 +232,7 @@ Comparison Expectation::compare(const std::vector<Bytes>& actual) {
     const reference::Outcome varied = runVariation({.garbage = 0, .order = seed, .rounding = seed});
     if (varied.fault == Fault::None)
       for (Dispute& dispute : open)
-        dispute.varied.push_back(dispute.element.bitsIn(varied.buffers));
+        addVariation(dispute, varied, actual);
     settle();
   }
   // A negative float, a small integer, and huge floats and halves.

@@ -51,12 +51,16 @@ private:
     uint64_t expected;
     uint64_t actual;
     std::vector<uint64_t> varied;
+    /// Only some of the varied runs write it, and only those count.
+    bool isSometimesWritten = false;
   };
 
   enum class Ruling : uint8_t { Wrong, Loose, Close };
 
   [[nodiscard]] std::vector<Dispute>
   findDisputes(const std::vector<reference::Bytes>& buffers) const;
+  static void addVariation(Dispute& dispute, const reference::Outcome& varied,
+                           const std::vector<reference::Bytes>& actual);
   [[nodiscard]] static double tolerance(const Dispute& dispute);
   [[nodiscard]] Ruling rule(const Dispute& dispute) const;
   [[nodiscard]] static std::string describe(const Dispute& dispute);

@@ -65,6 +65,25 @@ TEST(Runner, BytesThatWereNotWrittenMustStay) {
       HasSubstr("unwritten byte at 32"));
 }
 
+TEST(Runner, AStoreThatDependsOnRoundingMustHaveItsOwnValue) {
+  // The first thread also stores past the others' results if a third is rounded down.
+  const std::string body = R"(
+  %result = fadd float %x, 1.0
+  %third = fdiv float %x, 3.0
+  %isLow = fcmp olt float %third, 0x3FD5555560000000
+  %isFirst = icmp eq i32 %i, 0
+  %strays = and i1 %isLow, %isFirst
+  %index = select i1 %strays, i32 8, i32 %i
+  %extra = getelementptr float, ptr addrspace(1) %results, i32 %index
+  store float %result, ptr addrspace(1) %extra)";
+  const auto statusWith = [&](float stored) {
+    const auto change = [=](Bytes& results) { std::memcpy(&results.at(35) - 3, &stored, 4); };
+    return verdictOn("float", body, change, "xs = 1").status;
+  };
+  EXPECT_EQ(statusWith(2), Status::Compared);
+  EXPECT_EQ(statusWith(3), Status::Failed);
+}
+
 TEST(Runner, AnExactFloatHasNoTolerance) {
   EXPECT_EQ(verdictOn("float", "  %result = fmul float %x, 3.0", add(1)).status, Status::Failed);
 }
