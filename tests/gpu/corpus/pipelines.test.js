@@ -5,11 +5,13 @@ import { describeCorpus, openCorpus } from "../support/corpus.js";
 import { dispatch, draw } from "../support/harness.js";
 import { attachmentsFor, vertexDescriptorFor } from "./any-state.js";
 
-const outOfScope = /imageblock|tessellation|air\.intersect/;
+const outOfScope = /imageblock|tessellation|air\.intersect|_render_command/;
 
 function isGraphics(library, { name, stage }) {
   if (stage !== "kernel") return stage === "vertex" || stage === "fragment";
-  return library.describe(name).arguments.some(({ role }) => role === "texture");
+  return library
+    .describe(name)
+    .arguments.some(({ role }) => /^(texture|indirect_buffer)$/.test(role));
 }
 
 async function createPipeline(library, { name, stage }) {
