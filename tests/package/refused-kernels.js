@@ -12,7 +12,7 @@ export const refusedKernels = [
   [
     "gsm/HardwareGaussianShaders.metallib",
     "initializeFragmentStore",
-    "unsupported-intrinsic",
+    "unsupported-argument",
     "imageblocks",
   ],
   ["metal-rs/raytracing.metallib", "raytracingKernel", "unsupported-intrinsic", "ray tracing"],
