@@ -121,6 +121,11 @@ TEST(Container, SplitsAListingAtItsHeadings) {
               testing::ElementsAre("define a\n", "define b\n"));
 }
 
+TEST(Container, NamesTheCauseOfAMistake) {
+  EXPECT_THAT(readContainer("shaders.metallib").error().message, testing::HasSubstr("name"));
+  EXPECT_THAT(readContainer("; a\rdefine b\r").error().message, testing::HasSubstr("carriage"));
+}
+
 TEST(Container, NamesWhatElseAnInputIs) {
   EXPECT_EQ(refusalOf("#include <metal_stdlib>\n"), "msl-source");
   EXPECT_EQ(refusalOf("\xFF\xFE"

@@ -63,6 +63,7 @@ test.each([
   ["sprite.ll -o one.spv", /2 functions.*one\.spv.*--entry/],
   ["sprite.ll -o -", /2 functions.*standard output/],
   ["sprite.ll -o out/ --emit-meta one.json", /2 functions.*--emit-meta/],
+  ["saxpy.air -o code.json", /named like a reflection.*--emit-meta/],
   ["saxpy.air a.spv -o b.spv", /both a\.spv and b\.spv/],
   ["saxpy.air a.spv --emit-meta ./a.spv", /written twice/],
   ["saxpy.air - --emit-meta -", /standard output can take only one/],

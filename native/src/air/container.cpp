@@ -47,6 +47,13 @@ Result<Container> readText(llvm::StringRef text) {
     return makeError(code::kNotMetal, "the input is a Git LFS pointer, not the file itself",
                      "run 'git lfs pull'");
   if (!text.contains('\0')) {
+    if (!text.trim().contains('\n') &&
+        llvm::is_contained({"metallib", "air", "ll"}, text.trim().rsplit('.').second))
+      return makeError(code::kNotMetal, "the input is the name of a file",
+                       "give the file's contents instead");
+    if (text.contains('\r') && !text.contains('\n'))
+      return makeError(code::kInvalidText, "the input's lines end in a lone carriage return",
+                       "save it with LF or CRLF line ends");
     if (anyLineStartsWith(text, {"define ", "target triple", "source_filename", "!air."}))
       return splitListing(text);
     if (text.contains("metal_stdlib") || text.contains("namespace metal") ||

@@ -135,14 +135,12 @@ void lowerStore(Context& context, const llvm::StoreInst& instruction) {
   Leaves leaves = context.leaves(stored);
   if (context.failure())
     return;
-  const bool isExternal = llvm::any_of(
-      *destination.roots, [&](RootId root) { return context.roots[root].isExternal(); });
   context.builder.flags.isVolatile = !instruction.isSimple();
   for (const Field& field : fields) {
     ir::Value value = leaves.front();
     if (field.isPointer) {
       const Pointer pointer{&context.roots.of(stored), leaves[0], leaves[1], leaves[2]};
-      value = encodePointer(context, pointer, isExternal);
+      value = encodePointer(context, pointer, context.roots.keepsAddresses(*destination.roots));
     }
     leaves = leaves.drop_front(field.isPointer ? kPointerLeaves : 1);
     store(context, advance(context, destination, field.offset), value,

@@ -26,15 +26,22 @@ bool keepsRoots(const llvm::Value* value) {
                    llvm::FreezeInst, llvm::ExtractValueInst>(value);
 }
 
-bool revealsPointer(const llvm::Instruction& instruction) {
+bool movesPointer(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::IntToPtrInst>(instruction) ||
-         (llvm::isa<llvm::LoadInst>(instruction) && holdsPointer(instruction.getType()));
+         (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) &&
+          holdsPointer(llvm::getLoadStoreType(&instruction)));
+}
+
+/// Whether a copy of this type may move a whole pointer.
+bool spansPointer(const llvm::Type* type) {
+  return type->isIntOrIntVectorTy() && type->getPrimitiveSizeInBits().getKnownMinValue() >= 64;
 }
 
 bool mayHidePointer(const llvm::Instruction& instruction) {
-  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-    return holdsPointer(store->getValueOperand()->getType()) ||
-           llvm::isa<llvm::LoadInst>(store->getValueOperand());
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+    const llvm::Type* type = store->getValueOperand()->getType();
+    return holdsPointer(type) || spansPointer(type);
+  }
   return llvm::isa<llvm::MemTransferInst, llvm::PtrToIntInst>(instruction) ||
          (llvm::isa<llvm::LoadInst>(instruction) && instruction.getType()->isIntOrIntVectorTy(64));
 }
@@ -71,7 +78,7 @@ PointerRoots::PointerRoots(const air::EntryPoint& entry,
 
   std::vector<const llvm::Instruction*> flows;
   std::vector<const llvm::Instruction*> throughMemory;
-  bool readsPointers = false;
+  bool movesPointers = false;
   for (const llvm::Function* function : functions) {
     for (const llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(function)) {
       for (const llvm::Instruction& instruction : *block) {
@@ -83,11 +90,11 @@ PointerRoots::PointerRoots(const air::EntryPoint& entry,
           flows.push_back(&instruction);
         else if (mayHidePointer(instruction))
           throughMemory.push_back(&instruction);
-        readsPointers = readsPointers || revealsPointer(instruction);
+        movesPointers = movesPointers || movesPointer(instruction);
       }
     }
   }
-  if (readsPointers)
+  if (movesPointers)
     flows.insert(flows.begin(), throughMemory.begin(), throughMemory.end());
   for (changed_ = true; std::exchange(changed_, false);)
     for (const llvm::Instruction* instruction : flows)
@@ -216,6 +223,9 @@ void PointerRoots::propagate(const llvm::Instruction& instruction) {
   } else if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
     const bool isPointer = holdsPointer(load->getType());
     propagateLoad(isPointer ? setOf(load) : exposed_, *load);
+    if (!isPointer && !llvm::all_of(load->users(), llvm::IsaPred<llvm::StoreInst>))
+      for (const RootId root : setOf(load->getPointerOperand()))
+        reveal(root);
   } else if (llvm::isa<llvm::PtrToIntInst>(instruction)) {
     // A buffer's pointer becomes a real address, which leads back to it by itself.
     for (const RootId root : RootSet(setOf(instruction.getOperand(0))))
@@ -290,19 +300,40 @@ void PointerRoots::propagateLoad(RootSet& into, const llvm::LoadInst& load) {
 
 void PointerRoots::propagateStore(const llvm::StoreInst& store) {
   const llvm::Value* value = store.getValueOperand();
-  if (holdsPointer(value->getType())) {
-    for (const RootId root : RootSet(setOf(store.getPointerOperand())))
-      for (const unsigned space : spacesOf(value->getType()))
-        merge(contentsOf(root, space), setOf(value));
-  } else if (value->getType()->isIntOrIntVectorTy(64)) {
-    propagateCopy(store.getPointerOperand(),
-                  llvm::cast<llvm::LoadInst>(value)->getPointerOperand());
+  const llvm::Type* type = value->getType();
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(value); load && !holdsPointer(type)) {
+    propagateCopy(store.getPointerOperand(), load->getPointerOperand());
+    return;
   }
+  const RootSet destination = setOf(store.getPointerOperand());
+  RootSet stored;
+  bool isAddress = type->isIntOrIntVectorTy(64) && !llvm::isa<llvm::Constant>(value);
+  if (holdsPointer(type)) {
+    stored = setOf(value);
+    isAddress = keepsAddresses(destination) &&
+                llvm::any_of(stored, [&](RootId root) { return roots_[root].isBuffer(); });
+  }
+  for (const RootId root : destination) {
+    for (const unsigned space : spacesOf(type)) {
+      merge(contentsOf(root, space), stored);
+      if (isAddress && (space == air::kDevice || space == air::kConstant))
+        merge(contentsOf(root, space), {kAddressRoot});
+    }
+  }
+}
+
+void PointerRoots::reveal(RootId root) { changed_ |= revealed_.insert(root).second; }
+
+bool PointerRoots::keepsAddresses(llvm::ArrayRef<RootId> roots) const {
+  return llvm::any_of(
+      roots, [&](RootId root) { return roots_[root].isExternal() || revealed_.contains(root); });
 }
 
 void PointerRoots::propagateCopy(const llvm::Value* destination, const llvm::Value* source) {
   for (const RootId to : RootSet(setOf(destination))) {
     for (const RootId from : RootSet(setOf(source))) {
+      if (keepsAddresses(to))
+        reveal(from);
       for (const unsigned space : spacesOf(nullptr)) {
         const Root& root = roots_[from];
         if (!root.isExternal()) {

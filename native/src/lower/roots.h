@@ -3,6 +3,7 @@
 #include "lower/handle_tables.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Instructions.h>
 
 #include <deque>
@@ -60,6 +61,9 @@ public:
 
   const RootSet& of(const llvm::Value* pointer) { return setOf(pointer); }
   const Root& operator[](RootId id) const { return roots_[id]; }
+  /// Whether the bytes of a pointer that is stored in these roots can reach an integer or the host,
+  /// so that they must be its device address.
+  bool keepsAddresses(llvm::ArrayRef<RootId> roots) const;
   HandleRead handlesReadBy(const llvm::LoadInst& load);
   /// For a block copy, which may take any member.
   HandleRead handlesIn(const llvm::Value* source);
@@ -78,6 +82,7 @@ private:
   void propagateLoad(RootSet& into, const llvm::LoadInst& load);
   bool propagateHandleBits(const llvm::Instruction& cast);
   void propagateStore(const llvm::StoreInst& store);
+  void reveal(RootId root);
   void propagateCopy(const llvm::Value* destination, const llvm::Value* source);
 
   std::deque<Root> roots_;
@@ -88,6 +93,8 @@ private:
   llvm::DenseMap<std::pair<RootId, unsigned>, RootSet*> contents_;
   /// The roots that an integer may stand for.
   RootSet exposed_;
+  /// The shader's own roots that keep addresses.
+  llvm::DenseSet<RootId> revealed_;
   bool changed_ = false;
 };
 

@@ -26,8 +26,13 @@ public:
   Expr shuffle(Expr value, Expr from) const {
     const Expr source = firstLane() | (from & (width() - 1));
     const ir::Type type = value.type();
+    if (type.scalar() == ir::kF32)
+      return simdShuffle(context_, value, source);
+    // By its bits, which a conversion would change in a NaN.
     if (type.isFloat())
-      return simdShuffle(context_, value.toFloat(), source).toFloat(type);
+      return simdShuffle(context_, value.bits().resized(32), source)
+          .resized(type.bits)
+          .cast(Op::Bitcast, type);
     if (type.bits <= 32)
       return simdShuffle(context_, value.resized(32), source).resized(type.bits);
     const Expr low = value.resized(32);

@@ -12,7 +12,9 @@
 namespace metal2vulkan::passes {
 namespace {
 
-void adaptKernel(ir::Module& module, const Options& options) {
+[[nodiscard]] Failure adaptKernel(ir::Module& module, const Options& options) {
+  if (Failure failure = refuseUnpairedBarriers(module))
+    return failure;
   const bool emulatesSimd = !options.subgroupSize;
   addLockstepBarriers(module, emulatesSimd);
   const Dispatch dispatch = planDispatch(module, options);
@@ -23,6 +25,7 @@ void adaptKernel(ir::Module& module, const Options& options) {
   else
     useSubgroups(module, options);
   deriveThreadPositions(module, dispatch, options);
+  return std::nullopt;
 }
 
 } // namespace
@@ -36,10 +39,10 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   // Before masks, whose variables would hide what is known about an offset.
   inferAlignment(module);
   markDivergentIndices(module);
-  if (module.stage == Stage::Kernel)
-    adaptKernel(module, options);
-  else
+  if (module.stage != Stage::Kernel)
     useSubgroups(module, options);
+  else if (Failure failure = adaptKernel(module, options))
+    return failure;
 
   if (Failure failure = chooseElementTypes(module, features))
     return failure;

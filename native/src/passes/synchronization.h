@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "support/errors.h"
 
 namespace metal2vulkan::passes {
 
@@ -8,6 +9,10 @@ namespace metal2vulkan::passes {
 /// barrier. Adds a `SimdBarrier` between accesses that may do so. With `simdOperationsWait`, every
 /// SIMD-group operation counts as a barrier.
 void addLockstepBarriers(ir::Module& module, bool simdOperationsWait);
+
+/// Refuses a kernel whose threads take different arms and must meet at barriers that
+/// `makeBarriersUniform` cannot pair: those in loops or under further uniform branches.
+Failure refuseUnpairedBarriers(const ir::Module& module);
 
 struct BarrierRules {
   /// SIMD-group operations need the whole threadgroup too, and are told which threads take part.

@@ -153,7 +153,11 @@ private:
 
   void placeShared(Value instruction) {
     // A uniform value depends on nothing in the open segment, which may as well go on after it.
-    if (instruction->type.isVoid())
+    // But the segment may store to a buffer that the host binds at a load's slot too.
+    const bool readsBuffer = instruction->op == Op::Load &&
+                             instruction->resource().kind == ir::ResourceKind::Buffer &&
+                             !instruction->resource().constantSpace;
+    if (instruction->type.isVoid() || readsBuffer)
       segment_ = nullptr;
     ir::Region& region = builder_.region();
     region.insert(region.end() - (segment_ ? 1 : 0), instruction);

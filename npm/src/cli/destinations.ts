@@ -50,6 +50,12 @@ export function chooseOutput(
   const path = outputFile ?? flags.output ?? (input === "-" ? "-" : `${parse(input).name}.out/`);
   if (path === "-") return { path, isFolder: false };
   if (path.endsWith("/") || path.endsWith(sep)) return { path, isFolder: true };
+  if (extname(path).toLowerCase() === ".json") {
+    throw usageError(
+      `the output ${path} is named like a reflection`,
+      "name the code's file there, and the reflection's with --emit-meta",
+    );
+  }
   const looksLikeFolder = outputFile === undefined && extname(path) === "";
   return { path, isFolder: look(path)?.isDirectory() ?? looksLikeFolder };
 }

@@ -20,7 +20,18 @@ const threads = 2 * groupSize;
 const resultRegions = 5;
 
 const scalars = ["uchar", "ushort", "uint", "ulong", "half", "float"];
-const shapes = ["_", "_", "_", "_2", "_3", "_4", "packed__2", "packed__3", "packed__4"];
+const shapes = [
+  "_",
+  "_",
+  "_",
+  "_2",
+  "_3",
+  "_4",
+  "packed__2",
+  "packed__3",
+  "packed__3",
+  "packed__4",
+];
 const randomType = (random, names = scalars) =>
   mslType(random.pick(shapes).replace(/_(\d?)$/, `${random.pick(names)}$1`));
 
