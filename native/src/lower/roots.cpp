@@ -102,7 +102,7 @@ PointerRoots::PointerRoots(const air::EntryPoint& entry,
 }
 
 RootId PointerRoots::addRoot(Root root) {
-  roots_.push_back(root);
+  roots_.push_back(std::move(root));
   return static_cast<RootId>(roots_.size() - 1);
 }
 

@@ -9,6 +9,9 @@ using air::IntrinsicId;
 using air::SamplerState;
 using Filter = SamplerState::Filter;
 
+/// Some drivers clamp a layer or a level only after it has overflowed a signed integer.
+constexpr uint32_t kBeyondAnyTexture = 0xFFFF;
+
 bool hasImplicitLevel(const TextureOperands& operands) {
   return !operands.component && !operands.level && !operands.gradientX;
 }
@@ -21,6 +24,8 @@ void settleLevel(Context& context, TextureOperands& operands) {
   }
   if (operands.level && operands.minLevel)
     operands.level = max(context.expr(operands.level), std::exchange(operands.minLevel, nullptr));
+  if (operands.level && !operands.level->isConstant())
+    operands.level = min(context.expr(operands.level), kBeyondAnyTexture);
 }
 
 Expr usesPixelCoordinates(const Sampling& sampling) {
@@ -109,11 +114,10 @@ ir::Value Sampling::emit(Op op, unsigned component) const {
   const Handle sampler =
       state ? constexprSampler(context, withoutBicubic(*state), operands.reference != nullptr)
             : bound;
-  // Drivers clamp the layer only after turning it back into a signed integer.
-  constexpr uint32_t kMaxLayer = 0xFFFF;
-  ir::Value layer = operands.layer ? builder.cast(Op::UToF, ir::kF32,
-                                                  min(context.expr(operands.layer), kMaxLayer))
-                                   : nullptr;
+  ir::Value layer =
+      operands.layer
+          ? builder.cast(Op::UToF, ir::kF32, min(context.expr(operands.layer), kBeyondAnyTexture))
+          : nullptr;
   llvm::SmallVector<ir::Value, 8> list{withLayer(builder, operands.coordinate, layer)};
   const auto add = [&](ir::Value operand) {
     if (operand)

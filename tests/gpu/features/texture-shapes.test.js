@@ -98,6 +98,21 @@ describe("sample", () => {
     });
   });
 
+  test("a layer and a level far beyond the texture are its last", async () => {
+    const shape = shapes.find(({ kind }) => kind === "texture2d_array");
+    const state = sampling(shape, "float");
+    state.prologue = `${load("%huge", "i32", "%given", 0)}\n%level = uitofp i32 %huge to float`;
+    const operands = [
+      ...samplerOperands(shape),
+      ...pointOperands(shape, point).with(1, "i32 %huge"),
+      ...offsetOperands(shape),
+      ...["i1 true", "float %level", "float 0.0", "i32 0"],
+    ];
+    expect(await callEach("float4", [[`sample_${shape.name}.v4f32`, operands]], state)).toEqual([
+      texelOf(shape, "float", [2, 1], 1),
+    ]);
+  });
+
   const hasOffsets = (shape) => isSampled(shape) && !shape.cube;
 
   test.each(variants(hasOffsets, ["float"]))(
