@@ -3,6 +3,7 @@
 // may simply never have been run with more than 32 threads.
 
 #include "ir/builder.h"
+#include "passes/lane_counts.h"
 #include "passes/offsets.h"
 #include "passes/synchronization.h"
 
@@ -11,7 +12,6 @@
 namespace metal2vulkan::passes {
 namespace {
 
-using ir::Builtin;
 using ir::Op;
 using ir::Value;
 
@@ -25,8 +25,7 @@ struct Access {
   const ir::Region* region = nullptr;
   SplitOffset offset;
   uint32_t bytes = 0;
-  /// Whether several lanes may use one place.
-  bool isCommon = false;
+  LaneCount lanes;
 };
 
 using Accesses = std::vector<Access>;
@@ -42,55 +41,6 @@ bool isSame(Value left, Value right, unsigned depth = 6) {
                           [&](Value one, Value other) { return isSame(one, other, depth - 1); });
 }
 
-/// The integers that count a thread's position, and so are taken to differ from lane to lane.
-class LaneValues {
-public:
-  explicit LaneValues(const ir::Module& module)
-      : values_(module.instructionCount()), variables_(module.variables.size()) {
-    ir::walk(module, [&](const ir::Instruction& instruction) {
-      values_[instruction.id] = countsPosition(instruction);
-      if (instruction.op == Op::Set && contains(instruction.operands[0]))
-        variables_[instruction.variable().id] = true;
-    });
-  }
-
-  bool contains(Value value) const { return values_[value->id]; }
-
-private:
-  bool countsPosition(const ir::Instruction& instruction) const {
-    constexpr uint64_t kLaneBits = 31;
-    switch (instruction.op) {
-    case Op::Input:
-      return llvm::is_contained(
-          {Builtin::ThreadIndex, Builtin::ThreadInThreadgroup, Builtin::ThreadInGrid},
-          instruction.port().builtin);
-    case Op::Get:
-      return variables_[instruction.variable().id];
-    case Op::And:
-      return contains(instruction.operands[0]) &&
-             (instruction.operands[1]->splatBits().value_or(0) & kLaneBits) == kLaneBits;
-    case Op::Extract:
-      return instruction.literal == 0 && contains(instruction.operands[0]);
-    case Op::Shl:
-    case Op::Trunc:
-    case Op::ZExt:
-    case Op::SExt:
-      return contains(instruction.operands[0]);
-    case Op::Add:
-    case Op::Sub:
-    case Op::Mul:
-    case Op::Or:
-    case Op::Xor:
-      return contains(instruction.operands[0]) || contains(instruction.operands[1]);
-    default:
-      return false;
-    }
-  }
-
-  std::vector<bool> values_;
-  std::vector<bool> variables_;
-};
-
 void add(Accesses& accesses, const Access& access) {
   if (accesses.size() < kMaxTrackedAccesses) {
     accesses.push_back(access);
@@ -105,7 +55,7 @@ void add(Accesses& accesses, const Access& access) {
 class Lockstep {
 public:
   Lockstep(ir::Module& module, bool simdOperationsWait)
-      : module_(module), simdOperationsWait_(simdOperationsWait), laneValues_(module) {}
+      : module_(module), simdOperationsWait_(simdOperationsWait), laneCounts_(module) {}
 
   void run() {
     noteNesting(module_.entry().body);
@@ -137,7 +87,7 @@ private:
                   .region = &region,
                   .offset = splitOffset(instruction.operands[0]),
                   .bytes = instruction.accessedType().bytes(),
-                  .isCommon = !laneValues_.contains(instruction.operands[0])};
+                  .lanes = laneCounts_.of(instruction.operands[0])};
   }
 
   /// Whether each lane that runs `inner` runs `outer` too.
@@ -158,14 +108,16 @@ private:
     const bool overlap = distance < first.bytes && -distance < second.bytes;
     if (!first.offset.base && !second.offset.base && !overlap)
       return false;
+    if (sameBase && (distance == 0 ? first.lanes.overtakes : first.lanes.isLanesApart(distance)))
+      return true;
     // Filling a tile takes many stores, to places that differ; overwriting happens under a branch.
     if (!first.reads && !second.reads)
-      return first.region != second.region && (!sameBase || first.isCommon);
+      return first.region != second.region && (!sameBase || !first.lanes.differs);
     // A lane needs no other lane to read a place that it alone writes.
     const Access& writer = first.writes ? first : second;
     const Access& reader = first.writes ? second : first;
     const int64_t intoWritten = first.writes ? distance : -distance;
-    return !sameBase || writer.isCommon || intoWritten < 0 ||
+    return !sameBase || !writer.lanes.differs || intoWritten < 0 ||
            intoWritten + reader.bytes > writer.bytes || !encloses(writer.region, reader.region);
   }
 
@@ -267,7 +219,7 @@ private:
 
   ir::Module& module_;
   bool simdOperationsWait_;
-  LaneValues laneValues_;
+  LaneCounts laneCounts_;
   llvm::DenseMap<const ir::Region*, const ir::Region*> outer_;
 };
 

@@ -159,6 +159,32 @@ update:
 updated:
   call void @air.wg.barrier(i32 2, i32 1)
   %result = load i32, ptr addrspace(3) %common)");
+  // Each SIMD-group has 32 words, and the later store of a lower lane must win.
+  const std::string overwrite = R"(
+  call void @air.wg.barrier(i32 2, i32 1)
+  %group = udiv i32 %t, %width
+  %row = getelementptr [32 x i32], ptr addrspace(3) @shared, i32 %group
+  %writes = icmp ult i32 %t, 16
+  br i1 %writes, label %write, label %written
+write:)";
+  const std::string readOwn = R"(
+written:
+  call void @air.wg.barrier(i32 2, i32 1)
+  %result = load i32, ptr addrspace(3) %own)";
+  add("lockstep_overwrite", overwrite + R"(
+  %near = getelementptr i32, ptr addrspace(3) %row, i32 %lane
+  store i32 %t, ptr addrspace(3) %near
+  %far = getelementptr i32, ptr addrspace(3) %near, i32 3
+  store i32 %value, ptr addrspace(3) %far
+  br label %written)" + readOwn);
+  add("lockstep_overwrite_in_loop", overwrite + R"(
+  %place = phi i32 [ %lane, %entry ], [ %next, %write ]
+  %place.at = getelementptr i32, ptr addrspace(3) %row, i32 %place
+  store i32 %value, ptr addrspace(3) %place.at
+  %next = add i32 %place, 3
+  %again = icmp ult i32 %next, 24
+  br i1 %again, label %write, label %written)" +
+                                        readOwn);
   add("simdgroup_barrier", "\n  call void @air.simdgroup.barrier(i32 2, i32 4)" + readOpposite);
   const std::string readAcross = R"(
   %other = xor i32 %t, 127

@@ -1,0 +1,98 @@
+#include "passes/lane_counts.h"
+
+#include "passes/offsets.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace metal2vulkan::passes {
+namespace {
+
+using ir::Builtin;
+using ir::Op;
+using ir::Value;
+
+constexpr int64_t kLanes = 32;
+
+bool isResize(Op op) { return op == Op::Trunc || op == Op::ZExt || op == Op::SExt; }
+
+Value beforeResizes(Value value) {
+  while (value && isResize(value->op))
+    value = value->operands[0];
+  return value;
+}
+
+LaneCount combined(LaneCount left, LaneCount right, bool isSum) {
+  return {.differs = left.differs || right.differs,
+          .stride = isSum && left.differs != right.differs ? left.stride + right.stride : 0,
+          .overtakes = left.overtakes || right.overtakes};
+}
+
+LaneCount scaled(LaneCount count, uint64_t factor) {
+  count.stride *= static_cast<uint32_t>(factor);
+  return count;
+}
+
+} // namespace
+
+bool LaneCount::isLanesApart(int64_t distance) const {
+  return stride != 0 && distance != 0 && distance % stride == 0 &&
+         std::abs(distance) < kLanes * stride;
+}
+
+LaneCounts::LaneCounts(const ir::Module& module)
+    : values_(module.instructionCount()), variables_(module.variables.size()) {
+  // The first round finds the steps of the loops.
+  for (unsigned round = 0; round < 2; ++round)
+    ir::walk(module, [&](const ir::Instruction& instruction) {
+      if (instruction.op == Op::Set)
+        noteSet(instruction);
+      else
+        values_[instruction.id] = compute(instruction);
+    });
+}
+
+void LaneCounts::noteSet(const ir::Instruction& set) {
+  LaneCount& known = variables_[set.variable().id];
+  if (!known.differs) {
+    known = of(set.operands[0]);
+    return;
+  }
+  Value sum = beforeResizes(set.operands[0]);
+  const auto [base, step] = splitOffset(sum);
+  if (Value old = beforeResizes(base);
+      old && old->op == Op::Get && &old->variable() == &set.variable())
+    known.overtakes |= known.isLanesApart(llvm::SignExtend64(step, sum->type.bits));
+}
+
+LaneCount LaneCounts::compute(const ir::Instruction& instruction) const {
+  const auto operand = [&](size_t index) { return of(instruction.operands[index]); };
+  const auto constant = [&] { return instruction.operands[1]->splatBits(); };
+  switch (instruction.op) {
+  case Op::Input:
+    if (llvm::is_contained(
+            {Builtin::ThreadIndex, Builtin::ThreadInThreadgroup, Builtin::ThreadInGrid},
+            instruction.port().builtin))
+      return {.differs = true, .stride = 1};
+    return {};
+  case Op::Get:
+    return variables_[instruction.variable().id];
+  case Op::Extract:
+    return instruction.literal == 0 ? operand(0) : LaneCount{};
+  case Op::And:
+    return (~constant().value_or(0) & (kLanes - 1)) == 0 ? operand(0) : LaneCount{};
+  case Op::Shl:
+    return scaled(operand(0), constant() ? uint64_t{1} << (*constant() % 64) : 0);
+  case Op::Mul:
+    return constant() ? scaled(operand(0), *constant()) : combined(operand(0), operand(1), false);
+  case Op::Add:
+  case Op::Sub:
+  case Op::Or:
+  case Op::Xor:
+    return combined(operand(0), operand(1), instruction.op != Op::Xor);
+  default:
+    return isResize(instruction.op) ? operand(0) : LaneCount{};
+  }
+}
+
+} // namespace metal2vulkan::passes
