@@ -29,12 +29,16 @@ set(across_lanes "^cases/(simd|matrices) ")
 set(host_state "^cases/(dispatch|layouts|atomics) ")
 add_cases(default ${everything})
 add_cases(exact_grid "^cases/(dispatch|simd) " --options [[{"exactGrid": true}]])
+# The others are refused, naming the feature that no emulation can stand in for.
+set(without_features "^cases/(?!dispatch (device_address|texture_)|atomics .*_i64)")
 foreach(profile bare narrow_arithmetic no_half)
-  add_cases(${profile}_profile "^cases/(?!dispatch device_address)" --stage kernel
+  add_cases(${profile}_profile ${without_features} --stage kernel
             --profile ${CMAKE_CURRENT_SOURCE_DIR}/profiles/${profile}.json)
 endforeach()
 add_cases(folded_constants "^cases/dispatch function_constants" --fold-constants)
-add_cases(unaligned_buffers ${host_state} --options [[{"unalignedBuffers": [0, 1, 2, 3]}]])
+# A 64-bit atomic needs a multiple of 8 in Metal too.
+add_cases(unaligned_buffers "^cases/(dispatch|layouts|atomics) (?!global_.*_i64)"
+          --options [[{"unalignedBuffers": [0, 1, 2, 3]}]])
 add_cases(uniform_buffers ${host_state} --options [[{"uniformBuffers": true}]])
 add_cases(dispatch_base "^cases/dispatch " --options [[{"dispatchBase": true, "exactGrid": true}]])
 
@@ -46,8 +50,8 @@ foreach(lanes 4 16)
   math(EXPR bits "32 * ${lanes}")
   add_cases(width_${lanes} ${across_lanes})
   set_tests_properties(cases.width_${lanes} PROPERTIES ENVIRONMENT
-                       "METAL2VULKAN_DEVICE=llvmpipe;LP_NATIVE_VECTOR_WIDTH=${bits}")
+                       "METAL2VULKAN_DEVICE=llvmpipe;LP_NATIVE_VECTOR_WIDTH=${bits};MESA_SHADER_CACHE_DISABLE=true")
 endforeach()
 
-add_test(NAME corpus.sample COMMAND differential --sample 40)
+add_test(NAME corpus.sample COMMAND differential --sample 40 --keep-loops)
 set_tests_properties(corpus.sample PROPERTIES SKIP_RETURN_CODE 77)

@@ -71,7 +71,8 @@ void multiply(Machine& machine, const GroupCall& group) {
   double operands[3][8][8] = {};
   forElements(group, [&](uint32_t lane, uint32_t element, uint32_t row, uint32_t column) {
     for (size_t index = 0; index < group[lane].size(); ++index)
-      operands[index][row][column] = group[lane][index].real(element);
+      operands[index][row][column] =
+          machine.rounding.flush(group[lane][index].scalar(), group[lane][index].real(element));
   });
   const Rounding& rounding = machine.rounding;
   forElements(group, [&](uint32_t lane, uint32_t element, uint32_t row, uint32_t column) {
