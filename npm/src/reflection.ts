@@ -153,6 +153,11 @@ export interface StageVariable {
   type: string;
   /** For a built-in, the MSL attribute, such as `position`. */
   builtin?: string;
+  /**
+   * For a result that chooses a layer or a viewport, the specialization id of their number. Once that
+   * is given, an index beyond them takes the first, as in Metal.
+   */
+  countId?: number;
   /** For a varying, the string by which Metal matches it between the stages. */
   key?: string;
   /** For a colour output, 1 for the second source of dual-source blending, else 0. */

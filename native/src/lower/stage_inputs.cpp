@@ -82,10 +82,28 @@ ir::Value readGroupBuiltin(Context& context, llvm::StringRef role) {
 }
 
 bool shadesEachSample(const Context& context) {
-  return llvm::any_of(context.entry.arguments, [&](const air::Argument& argument) {
-    return argument.role == "sample_id" || (argument.role != "texture" && argument.has("sample")) ||
-           (argument.role == "render_target" && context.options.sampleCount > 1U);
-  });
+  const auto asksForIt = [&](const air::Argument& argument) {
+    const llvm::StringRef role = argument.role;
+    const bool isInterpolated =
+        role == "fragment_input" || role == "position" || role == "barycentric_coord";
+    return argument.enabled.value != 0U &&
+           (role == "sample_id" || (isInterpolated && argument.has("sample")) ||
+            (role == "render_target" && context.options.sampleCount > 1U));
+  };
+  return context.entry.stage == Stage::Fragment && llvm::any_of(context.entry.arguments, asksForIt);
+}
+
+void refuseOtherCoverage(Context& context, const air::Argument& mask) {
+  if (mask.has("post_depth_coverage"))
+    context.refuse(code::kUnsupportedArgument,
+                   "'" + mask.name + " [[sample_mask, post_depth_coverage]]' is not supported yet",
+                   "use the coverage from before the depth test");
+  // Metal gives the whole pixel's, and Vulkan only the bit of the current sample.
+  else if (shadesEachSample(context) && context.options.sampleCount != 1U)
+    context.refuse(code::kUnsupportedArgument,
+                   "'" + mask.name +
+                       " [[sample_mask]]' is not supported in a function that runs for each sample",
+                   "use 1 << [[sample_id]], or give sampleCount 1 for a target with one sample");
 }
 
 ir::Sampling samplingOf(const air::Argument& argument) {
@@ -132,6 +150,8 @@ ir::Value readBuiltin(Context& context, const air::Argument& argument) {
   });
   if (row == kBuiltins.end())
     return readGroupBuiltin(context, argument.role);
+  if (row->builtin == Builtin::SampleMask)
+    refuseOtherCoverage(context, argument);
   const Expr value = context.input(row->builtin);
   if (row->builtin != Builtin::FragCoord || !shadesEachSample(context))
     return value;
@@ -230,6 +250,8 @@ ir::Type portTypeOf(Context& context, const llvm::Type* type) {
 }
 
 void lowerStageInputs(Context& context, const reflect::VaryingLocations& locations) {
+  if (shadesEachSample(context))
+    context.module.builtinInput(Builtin::SampleId);
   for (const llvm::Argument& parameter : context.entry.function->args()) {
     const auto argument = llvm::find_if(context.entry.arguments, [&](const air::Argument& listed) {
       return listed.parameter == parameter.getArgNo();

@@ -1,5 +1,6 @@
 #include "lower/stage_outputs.h"
 
+#include "ir/count_ids.h"
 #include "lower/conversions.h"
 #include "lower/resources.h"
 #include "lower/stage_inputs.h"
@@ -49,7 +50,7 @@ StageOutputs::StageOutputs(Context& context, const reflect::VaryingLocations& lo
   for (const auto [result, type] : llvm::zip(context.entry.results, types)) {
     if (result.enabled.value != 0U) {
       if (ir::Port* port = addPort(result, type, locations))
-        outputs_.push_back({port, firstLeaf});
+        outputs_.push_back({port, firstLeaf, ir::countIdOf(result.role)});
       else
         refuseArgument(context, result);
     }
@@ -116,7 +117,7 @@ void StageOutputs::write(const llvm::Value* returned) {
   const Leaves leaves = returned ? context_.leaves(returned) : Leaves();
   if (context_.failure())
     return;
-  for (const auto& [port, firstLeaf] : outputs_) {
+  for (const auto& [port, firstLeaf, countId] : outputs_) {
     for (uint32_t element = 0; element < std::max(port->arrayLength, 1U); ++element) {
       ir::Value value = convertNumber(context_.expr(leaves[firstLeaf + element]), port->isSigned,
                                       port->type, port->isSigned);
@@ -124,6 +125,11 @@ void StageOutputs::write(const llvm::Value* returned) {
         ir::Values lanes = builder.lanesOf(value);
         lanes[1] = -context_.expr(lanes[1]);
         value = builder.construct(lanes);
+      }
+      // Metal takes the first layer or viewport for one that is not there.
+      if (countId) {
+        ir::Value count = builder.specializationConstant(*countId, builder.word(UINT32_MAX));
+        value = builder.select(context_.expr(value) < count, value, builder.word(0));
       }
       builder.emit(Op::Output, ir::kVoid, {value}, element, port);
     }

@@ -17,6 +17,7 @@ private:
   struct Output {
     ir::Port* port = nullptr;
     size_t firstLeaf = 0;
+    std::optional<uint32_t> countId;
   };
 
   ir::Port* addPort(const air::Argument& result, const llvm::Type* type,

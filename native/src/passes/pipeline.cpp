@@ -54,6 +54,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   removeDeadCode(module);
 
   recordUses(module);
+  shadeEachSample(module);
   orderFragments(module);
   return assignBindings(module, options);
 }

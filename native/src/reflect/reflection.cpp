@@ -1,5 +1,6 @@
 #include "reflect/reflection.h"
 
+#include "ir/count_ids.h"
 #include "reflect/bindings.h"
 #include "support/json.h"
 
@@ -33,6 +34,8 @@ void writePorts(OStream& json, const ir::Module& module, bool outputs) {
         json.attribute("type", jsonText(declared.typeName));
         if (!declared.attribute.empty())
           json.attribute("builtin", jsonText(declared.attribute));
+        if (const auto id = ir::countIdOf(declared.attribute); id && outputs)
+          json.attribute("countId", *id);
         if (!declared.key.empty())
           json.attribute("key", jsonText(declared.key));
         if (declared.port && outputs && module.stage == Stage::Fragment)

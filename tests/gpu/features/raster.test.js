@@ -60,6 +60,50 @@ describe("with four samples", () => {
     await expectSamples({ fragment }, ([x, y]) => [1 + x, 2 + y, 1.5, 2.5]);
   });
 
+  const sampleId = builtin("sample", "uint", "sample_id");
+
+  test("a varying of the centre stays there while each sample is shaded", async () => {
+    const fragment = {
+      args: [sampleId, varyingIn("at", "float2")],
+      body: `%number = uitofp i32 %sample to float
+        %numbers = insertelement <2 x float> zeroinitializer, float %number, i32 0
+        ${joined("%at", "%numbers")}`,
+    };
+    await expectSamples({ fragment }, (_, sample) => [1.5, 2.5, sample, 0]);
+    // A plain load may move to the sample, though not every driver moves it.
+    const { code } = translate(stages({ fragment }), { target: "spvasm" }, "fs");
+    expect(code).toMatch(/InterpolateAtOffset/);
+  });
+
+  test.each([
+    ["sample_id", sampleId],
+    ["varying", varyingIn("at", "float2", ["air.sample", "air.perspective"])],
+  ])("a %s that is never read still runs the function for each sample", async (_, unread) => {
+    const runs = new Uint32Array(1);
+    const fragment = {
+      args: [unread, device("runs")],
+      state: { buffers: [runs] },
+      body: `%before = call i32 @air.atomic.global.add.u.i32(ptr addrspace(1) %runs, i32 1, i32 0, i32 2, i1 true)
+        ${float4("color", "1.0")}`,
+    };
+    await samples({ fragment });
+    expect(runs[0]).toBe(4 * 4 * 4);
+  });
+
+  test("a mask that Vulkan would fill otherwise is refused", () => {
+    const translateWith = (qualifiers, others, options) => () => {
+      const fragment = {
+        args: [builtin("covered", "uint", "sample_mask_in", ...qualifiers), ...others],
+        attributes: ["early_fragment_tests"],
+        body: `%bits = uitofp i32 %covered to float\n${float4("color", "%bits")}`,
+      };
+      return translate(stages({ fragment }), options, "fs");
+    };
+    expect(translateWith(["air.post_depth_coverage"], [])).toThrow(/post_depth_coverage/);
+    expect(translateWith([], [sampleId])).toThrow(/'covered .* runs for each sample/);
+    expect(translateWith([], [sampleId], { sampleCount: 1 })).not.toThrow();
+  });
+
   test("a centroid varying lies in the part that is covered", async () => {
     // The triangle's left edge is at x = 1.75, so it covers only sample 1 of that pixel.
     const positions = [-0.125, 3, 0, 1, 5, 0, 0, 1, -0.125, -3, 0, 1];
@@ -197,6 +241,35 @@ describe("a vertex function", () => {
       "..11",
       "..11",
     ]);
+  });
+
+  /** Instance 2 has nowhere to go. Each instance adds its number, plus 1, to the target. */
+  const overflowing = (role) => ({
+    instances: 3,
+    blend: ["one", "one"],
+    vertex: {
+      args: [instance],
+      outputs: [builtin("index", "uint", role), varyingOut("number", "float")],
+      body: "%index = freeze i32 %instance\n%next = add i32 %index, 1\n%number = uitofp i32 %next to float",
+    },
+    fragment: { args: [varyingIn("number", "float", flat)], body: float4("color", "%number") },
+  });
+
+  test("takes the first layer for one that is not there", async () => {
+    const target = { format: "r32Float", size: [1, 1], layers: 2, data: new Float32Array(2) };
+    await render({ ...overflowing("render_target_array_index"), colors: [{ texture: target }] });
+    expect([...target.data]).toEqual([1 + 3, 2]);
+  });
+
+  test("takes the first viewport for one that is not there", async () => {
+    const target = texture2d("r32Float", 2, 1, () => [0]);
+    const viewports = [0, 1].map((x) => [x, 0, 1, 1]);
+    await render({
+      ...overflowing("viewport_array_index"),
+      colors: [{ texture: target }],
+      viewports,
+    });
+    expect([...target.data]).toEqual([1 + 3, 2]);
   });
 });
 

@@ -66,6 +66,8 @@ Reflection::Variable readVariable(const Json& json) {
   Reflection::Variable variable;
   json.at("name").get_to(variable.name);
   readOptional(json, "location", variable.location);
+  readOptional(json, "builtin", variable.builtin);
+  readOptional(json, "countId", variable.countId);
   return variable;
 }
 

@@ -50,6 +50,8 @@ struct Reflection {
   struct Variable {
     std::string name;
     std::optional<uint32_t> location;
+    std::optional<std::string> builtin;
+    std::optional<uint32_t> countId;
   };
 
   struct Constant {

@@ -122,7 +122,11 @@ public:
   RenderJob(Instance& instance, const Draw& draw, const Resources& resources)
       : draw_(draw), stages_(drawStages(draw)), input_(vertexInput(draw, stages_[0].reflection())),
         session_(instance, requirementsOf(draw, stages_, resources)), layout_(session_, stages_),
-        pass_(session_, draw, resources, fetchedColors(stages_)) {}
+        pass_(session_, draw, resources, fetchedColors(stages_)) {
+    // Without a fragment function the draw serves to capture the results as they are.
+    if (stages_.size() > 1)
+      specializeCounts(stages_[0]);
+  }
 
   VkPipeline createPipeline() {
     std::vector<VkPipelineShaderStageCreateInfo> stages(stages_.size());
@@ -191,6 +195,14 @@ public:
   }
 
 private:
+  void specializeCounts(Stage& vertex) const {
+    for (const Reflection::Variable& output : vertex.reflection().outputs)
+      if (output.countId)
+        vertex.specialize(*output.countId, output.builtin == "viewport_array_index"
+                                               ? countOf(viewportsOf(draw_, pass_.extent()))
+                                               : pass_.layers());
+  }
+
   void bindVertexBuffers(const Memory& memory) {
     for (const VkVertexInputBindingDescription& binding : input_.bindings) {
       const auto view = draw_.vertex.buffers.find(binding.binding);

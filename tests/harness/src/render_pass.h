@@ -17,6 +17,7 @@ public:
     return session_.hasFeature("rasterizationOrderColorAttachmentAccess");
   }
   [[nodiscard]] VkExtent2D extent() const { return extent_; }
+  [[nodiscard]] uint32_t layers() const { return layers_; }
   [[nodiscard]] VkSampleCountFlagBits samples() const { return samples_; }
 
   void begin(const Memory& memory);
