@@ -55,16 +55,22 @@ export interface Translation<Code extends Words | string = Words | string> {
   diagnostics: Diagnostic[];
 }
 
+/** The options that name slots, which each stage counts for itself. These replace the shared ones. */
+type SlotOptions = Pick<
+  TranslateOptions,
+  "pixelCoordinateSamplers" | "textureFormats" | "unalignedBuffers"
+>;
+
 /** A function's name, or that with what only its stage has. */
 export type LinkedFunction =
   | string
-  | {
+  | (SlotOptions & {
       name: string;
       /** Another library of the same translator. */
       library?: Library;
       /** These go over the `constants` of the options. */
       constants?: TranslateOptions["constants"];
-    };
+    });
 
 export interface LinkedFunctions {
   vertex: LinkedFunction;
@@ -76,6 +82,10 @@ export interface Pipeline<Code extends Words | string = Words | string> {
   vertex: Translation<Code>;
   fragment: Translation<Code>;
   layout: PipelineLayout;
+}
+
+function hasBothStages(functions: Partial<LinkedFunctions> | undefined): boolean {
+  return Boolean(functions?.vertex && functions.fragment);
 }
 
 function readStage({ value, diagnostics }: CoreStage): Translation {
@@ -129,6 +139,9 @@ export class Library implements Disposable {
   ): Pipeline<string>;
   link(functions: LinkedFunctions, options?: TranslateOptions): Pipeline;
   link(functions: LinkedFunctions, options: TranslateOptions = {}): Pipeline {
+    if (!hasBothStages(functions)) {
+      throw new TypeError("link takes its functions as { vertex, fragment }");
+    }
     const vertex = this.#stage(functions.vertex, options);
     const fragment = this.#stage(functions.fragment, options);
     const { value } = this.#sandbox.callBoth([vertex.source, fragment.source], (first, second) =>
@@ -167,12 +180,14 @@ export class Library implements Disposable {
   }
 
   #stage(given: LinkedFunction, options: TranslateOptions) {
-    const { name, library = this, constants } = typeof given === "object" ? given : { name: given };
-    if (library.#sandbox !== this.#sandbox) {
+    const stage = typeof given === "object" ? given : { name: given };
+    const { name, library = this, constants, ...slots } = stage;
+    if (!(library instanceof Library) || library.#sandbox !== this.#sandbox) {
       throw new TypeError("libraries that are linked must come from one translator");
     }
+    const own = { ...options, ...slots };
     const json = optionsToJson(
-      constants ? { ...options, constants: mergeConstants(options.constants, constants) } : options,
+      constants ? { ...own, constants: mergeConstants(options.constants, constants) } : own,
     );
     return { name, source: library.#sourceFor(name), json };
   }

@@ -124,6 +124,29 @@ describe("link", () => {
     expectClose(texelAt(await render({ modules }), 0, 0), [2, 3, 0, 0], { absolute: 1e-6 });
   });
 
+  test("lets each stage say how its own slots are bound", () => {
+    const reading = (result) => ({
+      args: [constant("tint", "float")],
+      body: load(`%${result}`, "float", "%tint", 0, 2),
+    });
+    const own = reading("own");
+    const library = open({
+      vertex: { ...reading("passed"), outputs: [varyingOut("passed", "float")] },
+      fragment: {
+        args: [...own.args, varyingIn("passed", "float")],
+        body: `${own.body}\n${float4("color", "%passed", "%own")}`,
+      },
+    });
+    const unaligned = (...call) =>
+      library.link(...call).layout.pushConstantRanges.map(({ stage }) => stage);
+    const shared = { unalignedBuffers: [0] };
+    expect(unaligned(names, shared)).toEqual(["vertex", "fragment"]);
+    expect(unaligned({ ...names, vertex: { name: "vs", ...shared } })).toEqual(["vertex"]);
+    expect(unaligned({ ...names, vertex: { name: "vs", unalignedBuffers: [] } }, shared)).toEqual([
+      "fragment",
+    ]);
+  });
+
   const generated = (role, type, key, ...rest) =>
     builtin("uv", type, role, `generated(${key})`, ...rest);
 
@@ -164,8 +187,14 @@ describe("link", () => {
     const linkWith = (library) => () =>
       open({}).link({ vertex: "vs", fragment: { library, name: "fs" } });
     expect(linkWith(foreign)).toThrow(/one translator/);
+    expect(linkWith({})).toThrow(/one translator/);
     expect(linkWith(closed)).toThrow(/closed/);
   });
+
+  test.each([[[]], [["vs", "fs"]], [[{ vertex: "vs" }]], [[{ vertex: "vs", fragment: null }]]])(
+    "says what it takes when it is called with %j",
+    (call) => expect(() => open({}).link(...call)).toThrow(/\{ vertex, fragment \}/),
+  );
 });
 
 test.each([true, false])(
