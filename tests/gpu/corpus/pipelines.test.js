@@ -38,8 +38,10 @@ describeCorpus(".", () => {
       for (const { name: file } of own) {
         const library = openCorpus(file);
         for (const info of library.functions.filter((it) => isGraphics(library, it))) {
-          await createPipeline(library, info).catch(({ message }) => {
-            if (!outOfScope.test(message)) failures.push(`${file} ${info.name}: ${message}`);
+          await createPipeline(library, info).catch(({ message, diagnostics }) => {
+            // Only a refusal excuses a function, and only by its cause: `message` has its name too.
+            if (!diagnostics?.some((refusal) => outOfScope.test(refusal.message)))
+              failures.push(`${file} ${info.name}: ${message}`);
           });
         }
       }
