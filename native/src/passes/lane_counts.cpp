@@ -25,12 +25,25 @@ Value beforeResizes(Value value) {
 LaneCount combined(LaneCount left, LaneCount right, bool isSum) {
   return {.differs = left.differs || right.differs,
           .stride = isSum && left.differs != right.differs ? left.stride + right.stride : 0,
-          .overtakes = left.overtakes || right.overtakes};
+          .step = left.differs || right.differs ? 0 : (left.step != 0 ? left.step : right.step),
+          .overtakes = left.overtakes || right.overtakes || left.isLanesApart(right.step) ||
+                       right.isLanesApart(left.step)};
 }
 
 LaneCount scaled(LaneCount count, uint64_t factor) {
   count.stride *= static_cast<uint32_t>(factor);
+  count.step = static_cast<int32_t>(count.step * factor);
   return count;
+}
+
+/// What the assignment adds to its variable; zero if it does anything else.
+int32_t stepOf(const ir::Instruction& set) {
+  Value sum = beforeResizes(set.operands[0]);
+  const auto [base, step] = splitOffset(sum);
+  Value old = beforeResizes(base);
+  if (!old || old->op != Op::Get || &old->variable() != &set.variable())
+    return 0;
+  return static_cast<int32_t>(llvm::SignExtend64(step, sum->type.bits));
 }
 
 } // namespace
@@ -54,15 +67,15 @@ LaneCounts::LaneCounts(const ir::Module& module)
 
 void LaneCounts::noteSet(const ir::Instruction& set) {
   LaneCount& known = variables_[set.variable().id];
-  if (!known.differs) {
-    known = of(set.operands[0]);
+  const int32_t step = stepOf(set);
+  if (known.differs) {
+    known.overtakes |= known.isLanesApart(step);
     return;
   }
-  Value sum = beforeResizes(set.operands[0]);
-  const auto [base, step] = splitOffset(sum);
-  if (Value old = beforeResizes(base);
-      old && old->op == Op::Get && &old->variable() == &set.variable())
-    known.overtakes |= known.isLanesApart(llvm::SignExtend64(step, sum->type.bits));
+  const int32_t knownStep = step != 0 ? step : known.step;
+  known = of(set.operands[0]);
+  if (!known.differs && knownStep != 0)
+    known.step = knownStep;
 }
 
 LaneCount LaneCounts::compute(const ir::Instruction& instruction) const {

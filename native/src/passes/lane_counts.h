@@ -10,6 +10,8 @@ struct LaneCount {
   bool differs = false;
   /// What the next lane has more; zero if that is not known.
   uint32_t stride = 0;
+  /// For a value that does not differ, what each turn of a loop adds; zero if that is not known.
+  int32_t step = 0;
   /// In a later turn of a loop, a lane may have the value that another one had.
   bool overtakes = false;
 

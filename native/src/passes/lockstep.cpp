@@ -26,6 +26,8 @@ struct Access {
   SplitOffset offset;
   uint32_t bytes = 0;
   LaneCount lanes;
+  /// The constant that it stores, or null.
+  Value constant = nullptr;
 };
 
 using Accesses = std::vector<Access>;
@@ -87,7 +89,10 @@ private:
                   .region = &region,
                   .offset = splitOffset(instruction.operands[0]),
                   .bytes = instruction.accessedType().bytes(),
-                  .lanes = laneCounts_.of(instruction.operands[0])};
+                  .lanes = laneCounts_.of(instruction.operands[0]),
+                  .constant = instruction.op == Op::Store && instruction.operands[1]->isConstant()
+                                  ? instruction.operands[1]
+                                  : nullptr};
   }
 
   /// Whether each lane that runs `inner` runs `outer` too.
@@ -110,9 +115,12 @@ private:
       return false;
     if (sameBase && (distance == 0 ? first.lanes.overtakes : first.lanes.isLanesApart(distance)))
       return true;
-    // Filling a tile takes many stores, to places that differ; overwriting happens under a branch.
+    // Filling a tile takes many stores, to places that differ. Overwriting happens under a branch,
+    // or after clearing.
+    const bool followsClearing = first.constant && first.constant != second.constant;
     if (!first.reads && !second.reads)
-      return first.region != second.region && (!sameBase || !first.lanes.differs);
+      return first.region != second.region ? !sameBase || !first.lanes.differs
+                                           : followsClearing && !sameBase;
     // A lane needs no other lane to read a place that it alone writes.
     const Access& writer = first.writes ? first : second;
     const Access& reader = first.writes ? second : first;
@@ -210,7 +218,7 @@ private:
       const auto isListed = [&](const Access& it) {
         return it.region == access.region && it.memory == access.memory &&
                it.offset == access.offset && it.bytes == access.bytes && it.reads == access.reads &&
-               it.writes == access.writes;
+               it.writes == access.writes && it.constant == access.constant;
       };
       if (llvm::none_of(into, isListed))
         add(into, access);

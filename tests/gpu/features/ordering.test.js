@@ -3,6 +3,7 @@
 import { expect, test } from "@jest/globals";
 import { barrier, device, kernel, load, localId, store, threadId } from "../support/air.js";
 import { dispatch } from "../support/harness.js";
+import { times } from "../support/random.js";
 import { translate } from "../support/translate.js";
 
 const globals = "@tile = internal addrspace(3) global [64 x i32] undef, align 4";
@@ -51,6 +52,56 @@ test("a producer and a consumer in two loops are refused, and not run one after 
       ret void`,
   });
   expect(() => translate(source)).toThrow(/meet at barriers.*unsupported-instruction/);
+});
+
+/** What one SIMD-group leaves in the tile. */
+async function tileAfter(body) {
+  const source = kernel({
+    globals,
+    args: [device("out"), localId],
+    body: `start:
+      ${body}
+      ${barrier()}
+      ${load("%result", "i32", "@tile", "%local", 3)}
+      ${store("%result", "i32", "%out", "%local")}
+      ret void`,
+  });
+  const out = new Uint32Array(32);
+  await dispatch(translate(source), { buffers: [out], threadgroups: 1, threadgroupSize: 32 });
+  return [...out];
+}
+
+test("lanes that clear a tile and then scatter into it do so in lockstep", async () => {
+  const tile = await tileAfter(`${store(0, "i32", "@tile", "%local", 3)}
+    %other = xor i32 %local, 16
+    ${store("%local", "i32", "@tile", "%other", 3)}`);
+  expect(tile).toEqual(times(32, (lane) => lane ^ 16));
+});
+
+test.each([
+  ["add", (lane, turn) => (lane + turn) % 32],
+  ["xor", (lane, turn) => lane ^ turn],
+])("lanes that take turns at each place, by %s, do so in lockstep", async (op, placeOf) => {
+  const expected = Array(32).fill(0);
+  for (let turn = 0; turn < 20; turn++)
+    for (let lane = 0; lane < 32; lane++)
+      expected[placeOf(lane, turn)] = (expected[placeOf(lane, turn)] * 3 + lane) >>> 0;
+  const tile = await tileAfter(`${store(0, "i32", "@tile", "%local", 3)}
+    ${barrier()}
+    br label %loop
+  loop:
+    %turn = phi i32 [0, %start], [%next, %loop]
+    %moved = ${op} i32 %local, %turn
+    %place = and i32 %moved, 31
+    ${load("%old", "i32", "@tile", "%place", 3)}
+    %scaled = mul i32 %old, 3
+    %new = add i32 %scaled, %local
+    ${store("%new", "i32", "@tile", "%place", 3)}
+    %next = add i32 %turn, 1
+    %more = icmp ult i32 %next, 20
+    br i1 %more, label %loop, label %done
+  done:`);
+  expect(tile).toEqual(expected);
 });
 
 test("a shuffle keeps every bit of a half", async () => {
