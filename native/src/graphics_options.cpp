@@ -58,7 +58,7 @@ auto byIndex(std::map<uint32_t, Item>& items, Item (*read)(const OptionValue&)) 
 void readTextureFormats(const OptionValue& value, Options& options) {
   for (const auto& [texture, format] : value.members()) {
     const llvm::StringRef name = format.json().getAsString().value_or("");
-    if (!ir::findImageFormat(name))
+    if (options.target != Target::Wgsl && !ir::findImageFormat(name))
       format.reject("a case of MTLPixelFormat that SPIR-V has too, such as 'rgba8Unorm'");
     options.textureFormats[texture.str()] = name;
   }

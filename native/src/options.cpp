@@ -4,6 +4,7 @@
 #include "ir/interface.h"
 #include "profile.h"
 #include "support/option_value.h"
+#include "webgpu_options.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/SmallString.h>
@@ -57,10 +58,9 @@ void readBindings(const OptionValue& value, Options& options) {
 }
 
 void readTarget(const OptionValue& value, Options& options) {
-  if (value.json().getAsString() == "wgsl")
-    value.fail(makeError(code::kUnsupportedTarget, "the target 'wgsl' is not built",
-                         "the targets are spirv, spvasm and ir"));
-  options.target = static_cast<Target>(value.choice({"spirv", "spvasm", "ir"}));
+  options.target = static_cast<Target>(value.choice({"spirv", "spvasm", "ir", "wgsl"}));
+  // A default only: `uniformBuffers` comes later in the alphabet.
+  options.uniformBuffers = options.target == Target::Wgsl;
 }
 
 void readUnsetConstants(const OptionValue& value, Options& options) {
@@ -163,6 +163,7 @@ void readOptions(const OptionValue& root, Options& options) {
                {"explicitLoopSamples", into(options.explicitLoopSamples)},
                {"passthrough", into(options.passthrough)},
                {"wordAccess", into(options.wordAccess)},
+               {"webgpu", with(readWebGpuOptions)},
                {"flipY", into(options.flipY)},
                {"validate", into(options.validate)},
                {"bindings", with(readBindings)}});

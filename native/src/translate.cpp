@@ -7,8 +7,10 @@
 #include "passes/linking.h"
 #include "passes/pipeline.h"
 #include "reflect/reflection.h"
+#include "reflect/webgpu.h"
 #include "spirv/printer.h"
 #include "spirv/tools.h"
+#include "wgsl/printer.h"
 
 namespace metal2vulkan {
 namespace {
@@ -40,6 +42,18 @@ Failure print(const ir::Module& module, const Options& options, Translation& tra
   return std::nullopt;
 }
 
+Failure printWgsl(const ir::Module& module, const Options& options, Translation& translation) {
+  Result<wgsl::Printed> printed = wgsl::print(module);
+  if (!printed)
+    return printed.error();
+  Result<std::string> reflection = reflect::toWebGpuJson(module, *printed, options.webgpu);
+  if (!reflection)
+    return reflection.error();
+  translation.reflection = std::move(*reflection);
+  translation.text = std::move(printed->text);
+  return std::nullopt;
+}
+
 } // namespace
 
 Failure translateToIr(const air::LoadedModule& source, air::EntryPoint& entry,
@@ -55,12 +69,14 @@ Failure translateToIr(const air::LoadedModule& source, air::EntryPoint& entry,
 Failure translateFromIr(ir::Module& module, const Options& options, Translation& translation) {
   if (options.explicitLoopSamples)
     passes::makeLoopSamplesExplicit(module, translation.diagnostics);
-  if (Failure failure = passes::adaptToVulkan(module, options))
+  const bool isWgsl = options.target == Target::Wgsl;
+  if (Failure failure = isWgsl ? passes::adaptToWebGpu(module, options, translation.diagnostics)
+                               : passes::adaptToVulkan(module, options))
     return failure;
   if (options.validate)
     if (const auto fault = ir::verify(module))
       return internalError("the translator's IR is not valid: " + *fault);
-  return print(module, options, translation);
+  return (isWgsl ? printWgsl : print)(module, options, translation);
 }
 
 Failure translateEntryPoint(const air::LoadedModule& source, air::EntryPoint& entry,
@@ -72,7 +88,7 @@ Failure translateEntryPoint(const air::LoadedModule& source, air::EntryPoint& en
   if (!options.passthrough)
     return translateFromIr(module, options, translation);
   ir::Module vertex;
-  passes::buildPassthrough(module, options.flipY, vertex);
+  passes::buildPassthrough(module, options.flipY && options.target != Target::Wgsl, vertex);
   return translateFromIr(vertex, options, translation);
 }
 

@@ -10,6 +10,8 @@ export { type Diagnostic, type SourceLocation, TranslationError } from "./diagno
 export type * from "./library.js";
 export type * from "./options.js";
 export type * from "./reflection.js";
+export type * from "./webgpu-options.js";
+export type * from "./webgpu-reflection.js";
 export type {
   Input,
   OpenOptions,

@@ -1,5 +1,7 @@
+import type { WebGpuOptions } from "./webgpu-options.js";
+
 /** `ir` is the translator's own IR as text, for debugging. Its form is not stable. */
-export type Target = "spirv" | "spvasm" | "ir";
+export type Target = "spirv" | "spvasm" | "wgsl" | "ir";
 
 /** Text is read as on the command line, such as `0x10`. Give an integer above 2^53 as a bigint. */
 export type ConstantScalar = boolean | number | bigint | string;
@@ -80,4 +82,6 @@ export interface TranslateOptions {
   subgroupSize?: 32 | 64;
   /** A parsed Khronos profiles JSON, as `vulkaninfo --json` writes it. The output uses only what it has. */
   profile?: object;
+  /** The device and the host's state, for the target `wgsl`. */
+  webgpu?: WebGpuOptions;
 }

@@ -1,3 +1,5 @@
+import type { WebGpuInterface } from "./webgpu-reflection.js";
+
 /** What a host needs to build a pipeline around one translated function and to fill its buffers. */
 export interface Reflection {
   schemaVersion: 1;
@@ -17,6 +19,8 @@ export interface Reflection {
   /** Null unless the function is a kernel. */
   threadgroup: Threadgroup | null;
   requires: Requirements;
+  /** Present for WGSL, whose `requires` has WebGPU's features and limits, and WGSL's language features as extensions. */
+  webgpu?: WebGpuInterface;
 }
 
 export type Binding = BufferBinding | TextureBinding | SamplerBinding | ColorBinding;
@@ -198,6 +202,8 @@ export interface HiddenValue {
    * - `stage_in_origin`, `stage_in_size`: three words each, the region of `setStageInRegion`.
    * - `amplification_id`, `amplification_count`: the host draws once for each view, counting from 0.
    * - `sample_count`: the samples of a pixel in the render pass.
+   * - `base_vertex`, `base_instance`: in WGSL, the draw's own. A draw without indices has its first vertex as the base.
+   * - `zero`: in WGSL, 0. It keeps the driver from rearranging arithmetic that must be precise.
    */
   role:
     | "buffer_unbound"
@@ -213,7 +219,10 @@ export interface HiddenValue {
     | "stage_in_size"
     | "amplification_id"
     | "amplification_count"
-    | "sample_count";
+    | "sample_count"
+    | "base_vertex"
+    | "base_instance"
+    | "zero";
   /** The slot, for the roles of a buffer or texture. */
   metalIndex: number | null;
   /** In bytes from the start of the push constants. A fragment function's start at 64. */

@@ -71,10 +71,9 @@ TEST(Options, AllowASubgroupAsNarrowAsTheSimdGroup) {
   EXPECT_EQ(options.simdWidth, 8);
 }
 
-TEST(Options, RefuseWgslByName) {
-  const Result<Options> options = parseOptions(R"({"target": "wgsl"})");
-  ASSERT_FALSE(options);
-  EXPECT_EQ(options.error().code, "unsupported-target");
+TEST(Options, WgslTakesUniformBuffersUnlessTold) {
+  EXPECT_TRUE(parseOptions(R"({"target": "wgsl"})")->uniformBuffers);
+  EXPECT_FALSE(parseOptions(R"({"uniformBuffers": false, "target": "wgsl"})")->uniformBuffers);
 }
 
 TEST(Options, NameWhatIsWrong) {

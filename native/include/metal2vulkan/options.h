@@ -1,6 +1,7 @@
 #pragma once
 
 #include "metal2vulkan/result.h"
+#include "metal2vulkan/webgpu_options.h"
 
 #include <array>
 #include <cstdint>
@@ -18,6 +19,7 @@ enum class Target {
   Spvasm,
   /// The translator's own IR as text, for debugging. Its form is not stable.
   Ir,
+  Wgsl,
 };
 
 /// What becomes of the function constants that `Options::constants` does not name.
@@ -102,6 +104,9 @@ struct Options {
   bool passthrough = false;
   /// Reads and writes buffers by scalars, even where a vector is proven to be aligned.
   bool wordAccess = false;
+  /// Only for `Target::Wgsl`.
+  WebGpuOptions webgpu;
+
   bool flipY = true;
   bool validate = true;
   BindingLayout kernelBindings;

@@ -5,6 +5,7 @@
 #include "air/sampler_state.h"
 #include "air/types.h"
 #include "ir/type.h"
+#include "ir/webgpu.h"
 
 #include <optional>
 #include <string>
@@ -66,7 +67,7 @@ struct Resource {
   SampleType sampleType = SampleType::Float;
   bool storageImage = false;
   std::optional<air::SamplerState> samplerState;
-  /// Whether a sampler is used for depth comparisons; it is then used for nothing else.
+  /// Whether a sampler, or in WGSL a texture, is used for depth comparisons, and then for no more.
   bool compares = false;
   /// Its descriptors; where `isUnbounded`, those for each element of the host's array.
   uint32_t count = 1;
@@ -90,6 +91,7 @@ struct Resource {
   std::vector<const Resource*> samplers;
   uint32_t set = 0;
   uint32_t binding = 0;
+  WebGpuResource webgpu;
 
   bool isDescriptor() const {
     return kind == ResourceKind::Buffer || kind == ResourceKind::Texture ||
@@ -168,6 +170,13 @@ struct Port {
   Sampling sampling = Sampling::Center;
   bool invariant = false;
   bool used = false;
+
+  /// WGSL wants a vertex output to say how the fragment function interpolates it.
+  void interpolateAs(const Port& input) {
+    flat = input.flat;
+    perspective = input.perspective;
+    sampling = input.sampling;
+  }
 };
 
 /// An argument or result as MSL declares it, for the reflection.
@@ -207,6 +216,9 @@ enum class HiddenRole : uint8_t {
   AmplificationId,
   AmplificationCount,
   SampleCount,
+  BaseVertex,
+  BaseInstance,
+  Zero,
 };
 
 struct HiddenValue {

@@ -57,6 +57,8 @@ struct Flags {
   bool isVolatile : 1 = false;
   /// Threads may differ in the index into an array of descriptors.
   bool nonUniform : 1 = false;
+  /// A load of threadgroup memory that all threads make together, from one place.
+  bool isBroadcast : 1 = false;
 };
 
 struct Instruction {
@@ -117,6 +119,8 @@ public:
   std::vector<DeclaredPort> declaredPorts;
   std::vector<FunctionConstant> constants;
   std::vector<HiddenValue> hiddenValues;
+  /// Where they go when there are no push constants.
+  std::optional<HiddenBuffer> hiddenBuffer;
 
   /// Vulkan's workgroup size, as constants or overrides.
   std::array<Value, 3> workgroupSize{};

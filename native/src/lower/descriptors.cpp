@@ -113,7 +113,8 @@ Handle textureOf(Context& context, RootId root, ir::Value offset, const TextureV
   if (type.hasLongTexels)
     context.refuse(code::kUnsupportedTexture,
                    "the 64-bit texels of '" + texture.name + "' are not supported", "use a buffer");
-  if (texture.storageImage)
+  // WebGPU has other formats, which a pass knows.
+  if (texture.storageImage && context.options.target != Target::Wgsl)
     chooseFormat(context, texture);
   // A storage image is one level, so a level that varies picks from an array of views.
   if (texture.storageImage && view.level) {

@@ -203,7 +203,7 @@ Failure lowerEntryPoint(const air::EntryPoint& entry, const prepare::Prepared& p
   module.maxThreads = entry.maxThreads;
   module.earlyFragmentTests = entry.earlyFragmentTests && entry.stage == Stage::Fragment;
   module.preciseMath = entry.preciseMath;
-  module.flipY = entry.stage == Stage::Vertex && options.flipY;
+  module.flipY = entry.stage == Stage::Vertex && options.flipY && options.target != Target::Wgsl;
 
   Context context(module, entry, prepared, options);
   if (context.layout.isBigEndian() || context.layout.getPointerSizeInBits(air::kDevice) != 64)

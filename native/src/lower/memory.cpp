@@ -58,7 +58,7 @@ uint32_t capped(uint64_t alignment) { return static_cast<uint32_t>(llvm::MinAlig
 
 Expr inBoundBuffer(Context& context, const ir::Resource& memory, Expr offset) {
   if (memory.kind != ir::ResourceKind::Buffer ||
-      !context.options.unalignedBuffers.contains(memory.metalIndex.value_or(0)))
+      !takesRemainder(context.options, memory.metalIndex.value_or(0)))
     return offset;
   ir::Value remainder = context.builder.hidden(ir::HiddenRole::BufferRemainder, memory.metalIndex);
   return offset + (context.expr(remainder) & ~3U);

@@ -180,7 +180,7 @@ ir::Resource* addBuffer(Context& context, const Root& root) {
   buffer.size = argument.bufferSize.value_or(0);
   buffer.uniformBuffer = context.options.uniformBuffers && buffer.constantSpace &&
                          buffer.size > 0 && buffer.size <= kMaxUniformBufferBytes &&
-                         !context.options.unalignedBuffers.contains(buffer.metalIndex.value_or(0));
+                         !takesRemainder(context.options, buffer.metalIndex.value_or(0));
   return &buffer;
 }
 
@@ -232,6 +232,12 @@ ir::Resource& stageInBuffer(Context& context, uint32_t slot) {
 
 bool isRasterOrdered(const Context& context, const air::Argument& argument) {
   return context.entry.stage == Stage::Fragment && argument.has("raster_order_group");
+}
+
+bool takesRemainder(const Options& options, uint32_t slot) {
+  const auto hasSlot = [&](const std::set<uint32_t>& slots) { return slots.contains(slot); };
+  return hasSlot(options.unalignedBuffers) ||
+         (options.target == Target::Wgsl && llvm::any_of(options.webgpu.sharedBuffers, hasSlot));
 }
 
 uint32_t slotOf(Context& context, const air::Argument& argument) {

@@ -19,4 +19,7 @@ uint32_t slotOf(Context& context, const air::Argument& argument);
 
 void refuseArgument(Context& context, const air::Argument& argument);
 
+/// Whether `[[buffer(slot)]]` may start anywhere in its binding.
+bool takesRemainder(const Options& options, uint32_t slot);
+
 } // namespace metal2vulkan::lower

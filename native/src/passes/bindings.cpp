@@ -10,12 +10,6 @@ using ir::ResourceKind;
 /// The stages of a draw share the 128 bytes of push constants that every device has.
 constexpr uint32_t kFirstFragmentConstant = 64;
 
-const BindingLayout& layoutFor(Stage stage, const Options& options) {
-  if (stage == Stage::Kernel)
-    return options.kernelBindings;
-  return stage == Stage::Vertex ? options.vertexBindings : options.fragmentBindings;
-}
-
 uint32_t baseOf(ResourceKind kind, const BindingLayout& layout) {
   if (kind == ResourceKind::Buffer)
     return layout.bufferBase;
@@ -36,6 +30,12 @@ Failure placeHiddenValues(ir::Module& module) {
 }
 
 } // namespace
+
+const BindingLayout& layoutFor(Stage stage, const Options& options) {
+  if (stage == Stage::Kernel)
+    return options.kernelBindings;
+  return stage == Stage::Vertex ? options.vertexBindings : options.fragmentBindings;
+}
 
 Failure assignBindings(ir::Module& module, const Options& options) {
   const BindingLayout& layout = layoutFor(module.stage, options);
@@ -59,7 +59,7 @@ Failure assignBindings(ir::Module& module, const Options& options) {
                            "' both fall on binding " + llvm::Twine(resource.binding),
                        "move the bases in the 'bindings' option further apart");
   }
-  return placeHiddenValues(module);
+  return options.target == Target::Wgsl ? std::nullopt : placeHiddenValues(module);
 }
 
 } // namespace metal2vulkan::passes

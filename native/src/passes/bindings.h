@@ -8,6 +8,8 @@ namespace metal2vulkan::passes {
 /// Reads off the final code how each resource, port and hidden value is used.
 void recordUses(ir::Module& module);
 
+const BindingLayout& layoutFor(Stage stage, const Options& options);
+
 /// Gives the used resources their sets and bindings, and the hidden values their offsets.
 Failure assignBindings(ir::Module& module, const Options& options);
 

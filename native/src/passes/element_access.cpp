@@ -161,6 +161,8 @@ private:
     const Expr lane =
         (alignment_ < element.bytes() ? place_ + position : place_.with(position)) / 4 % 4;
     Value words = loadElement(element, position);
+    if (alignmentAt(position) >= element.bytes() && type_.bytes() >= position + 8)
+      return builder_.firstLanes(words, std::min((type_.bytes() - position) / 4, ir::kMaxLanes));
     if (const auto known = Value{lane}->splatBits())
       return builder_.extract(words, *known);
     return builder_.pick(builder_.lanesOf(words), lane);

@@ -66,14 +66,16 @@ Failure chooseElementTypes(ir::Module& module, const Features& features) {
       accesses[access.resource().id].add(access, storedType(access.accessedType(), features));
   });
   for (ir::Resource& memory : module.resources) {
-    const bool hasViews = memory.kind == ResourceKind::Address ||
-                          (memory.kind == ResourceKind::Buffer && !memory.uniformBuffer);
+    const bool hasViews =
+        memory.kind == ResourceKind::Address ||
+        (memory.kind == ResourceKind::Buffer && !memory.uniformBuffer && features.bufferViews);
     if (hasViews || accesses[memory.id].first.isVoid())
       continue;
     // Without a layout extension, a uniform buffer's array has a stride of 16 bytes.
-    memory.elementType = memory.uniformBuffer
-                             ? ir::kI32.withLanes(4)
-                             : accesses[memory.id].widestElement(memory.kind, features);
+    if (memory.elementType.isVoid())
+      memory.elementType = memory.uniformBuffer
+                               ? ir::kI32.withLanes(4)
+                               : accesses[memory.id].widestElement(memory.kind, features);
     const auto isTooLong = [&] {
       return memory.contents.size() > size_t{kMaxTableElements} * strideOf(memory.elementType);
     };

@@ -3,6 +3,15 @@
 namespace metal2vulkan::passes {
 
 Features featuresOf(const Options& options) {
+  if (options.target == Target::Wgsl)
+    return {.float16 = options.webgpu.features && options.webgpu.features->contains("shader-f16"),
+            .int8 = false,
+            .int16 = false,
+            .int64 = false,
+            .storage8 = false,
+            .storage16 = false,
+            .bufferViews = false,
+            .floatAtomics = false};
   // Many devices lack float atomics, so only a profile allows them.
   if (!options.profile)
     return {.floatAtomics = false};

@@ -6,7 +6,7 @@ namespace metal2vulkan::passes {
 
 /// What the output may use. The passes emulate the rest.
 struct Features {
-  /// Implies `int16`, the type of the bits of a half.
+  /// On Vulkan it implies `int16`, the type of the bits of a half.
   bool float16 = true;
   bool int8 = true;
   bool int16 = true;
@@ -14,6 +14,8 @@ struct Features {
   /// Narrow elements in storage buffers. Each implies the integer type of its width.
   bool storage8 = true;
   bool storage16 = true;
+  /// Whether a storage buffer may be accessed as several types.
+  bool bufferViews = true;
   /// Atomic addition of floats in buffers.
   bool floatAtomics = true;
 

@@ -73,6 +73,7 @@ Failure linkVaryings(ir::Module& vertex, ir::Module& fragment) {
       continue;
     needed[output->port->id] = true;
     vertex.ports[output->port->id].location = location;
+    vertex.ports[output->port->id].interpolateAs(*input.port);
     fragment.ports[input.port->id].location = location++;
   }
   ir::Rewriter(vertex).run([&](ir::Instruction& instruction) {

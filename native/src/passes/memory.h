@@ -19,7 +19,7 @@ void shrinkMatrixLocals(ir::Module& module);
 void inferAlignment(ir::Module& module);
 
 /// Makes an array of one type of all memory but storage buffers: the widest that its accesses
-/// allow.
+/// allow, unless an earlier pass has chosen. Without `bufferViews` it takes storage buffers too.
 Failure chooseElementTypes(ir::Module& module, const Features& features);
 
 /// Replaces each `Load`, `Store` and `Atomic` with accesses of elements. A store never touches a

@@ -36,6 +36,7 @@ void buildPassthrough(const ir::Module& fragment, bool flipY, ir::Module& vertex
     ir::Port& port =
         write(type.isFloat() ? builder.firstLanes(place, type.lanes) : builder.zero(type));
     port.location = varying.port->location;
+    port.interpolateAs(*varying.port);
     port.isSigned = varying.port->isSigned;
     varying.port = &port;
     varying.output = true;

@@ -8,6 +8,7 @@
 #include "passes/number_types.h"
 #include "passes/simd.h"
 #include "passes/synchronization.h"
+#include "passes/webgpu/passes.h"
 
 namespace metal2vulkan::passes {
 namespace {
@@ -19,6 +20,7 @@ namespace {
   addLockstepBarriers(module, emulatesSimd);
   const Dispatch dispatch = planDispatch(module, options);
   makeBarriersUniform(module, {.simdOperationsWait = emulatesSimd,
+                               .simdBarriersWait = options.target == Target::Wgsl,
                                .hasSurplusThreads = dispatch.hasSurplusThreads});
   if (emulatesSimd)
     emulateSimdGroups(module, options.simdWidth, dispatch.invocations);
@@ -57,6 +59,52 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   shadeEachSample(module);
   orderFragments(module);
   return assignBindings(module, options);
+}
+
+Failure adaptToWebGpu(ir::Module& module, const Options& options,
+                      std::vector<Diagnostic>& warnings) {
+  const Features features = featuresOf(options);
+  removeDeadCode(module);
+  if (Failure failure = webgpu::refuseMissingOperations(module))
+    return failure;
+  if (Failure failure = webgpu::adaptPorts(module, options, warnings))
+    return failure;
+  // Before the divergence analysis, for which a buffer is written if any of its slots is.
+  webgpu::shareBuffers(module, options);
+  narrowOffsets(module);
+  shrinkMatrixLocals(module);
+  inferAlignment(module);
+  if (Failure failure = webgpu::chooseStorageFormats(module, options))
+    return failure;
+  webgpu::expandDescriptorArrays(module);
+  if (Failure failure = webgpu::emulateSamplers(module, options))
+    return failure;
+  webgpu::adaptTextures(module, options);
+  if (module.stage != Stage::Kernel)
+    useSubgroups(module, options);
+  else if (Failure failure = adaptKernel(module, options))
+    return failure;
+
+  webgpu::keepInWords(module, options);
+  if (Failure failure = chooseElementTypes(module, features))
+    return failure;
+  accessByElement(module, features, false);
+  webgpu::adaptSynchronization(module);
+  scopeValues(module);
+  widenFloats(module, features);
+  webgpu::guardPreciseArithmetic(module);
+  webgpu::adaptHalves(module, features);
+  widenIntegers(module, features);
+  splitLongIntegers(module, features);
+  webgpu::foldAgain(module);
+  webgpu::adaptBreaks(module);
+  removeDeadCode(module);
+  webgpu::hideConstants(module);
+
+  recordUses(module);
+  if (Failure failure = webgpu::refuseWhatRemains(module))
+    return failure;
+  return webgpu::assignGroup(module, options);
 }
 
 } // namespace metal2vulkan::passes

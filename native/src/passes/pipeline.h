@@ -9,4 +9,8 @@ namespace metal2vulkan::passes {
 /// bindings.
 Failure adaptToVulkan(ir::Module& module, const Options& options);
 
+/// The same for WebGPU.
+Failure adaptToWebGpu(ir::Module& module, const Options& options,
+                      std::vector<Diagnostic>& warnings);
+
 } // namespace metal2vulkan::passes

@@ -17,6 +17,8 @@ Failure refuseUnpairedBarriers(const ir::Module& module);
 struct BarrierRules {
   /// SIMD-group operations need the whole threadgroup too, and are told which threads take part.
   bool simdOperationsWait = false;
+  /// The same for SIMD-group barriers alone.
+  bool simdBarriersWait = false;
   /// Some invocations must do nothing but wait: those whose `ThreadExists` is false.
   bool hasSurplusThreads = false;
 };

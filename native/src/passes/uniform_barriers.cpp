@@ -32,6 +32,7 @@ public:
     const Expr offset = (number & 1) * 4;
     builder_.ifThen(condition, [&] { builder_.store(*words_, offset, number, 4); });
     builder_.barrier();
+    const llvm::SaveAndRestore flags(builder_.flags, ir::Flags{.isBroadcast = true});
     return number == builder_.load(ir::kI32, *words_, offset, 4);
   }
 
@@ -99,7 +100,8 @@ private:
     Contents all;
     for (Value instruction : region) {
       const Op op = instruction->op;
-      Contents own{op == Op::Barrier || (rules_.simdOperationsWait && ir::isSimdOperation(op)),
+      Contents own{op == Op::Barrier || (rules_.simdBarriersWait && op == Op::SimdBarrier) ||
+                       (rules_.simdOperationsWait && ir::isSimdOperation(op)),
                    op == Op::Break};
       for (const ir::Region& inner : instruction->regions()) {
         const Contents held = summarize(inner);

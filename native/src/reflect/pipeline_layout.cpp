@@ -69,7 +69,7 @@ Result<std::string> describePipelineLayout(const ir::Module& vertex, const ir::M
   std::vector<Set> sets;
   for (const ir::Module* module : {&vertex, &fragment}) {
     for (const ir::Resource& resource : module->resources) {
-      if (!resource.used || !resource.isDescriptor())
+      if (!resource.used || !resource.isDescriptor() || !resource.webgpu.hasOwnBinding())
         continue;
       sets.resize(std::max<size_t>(sets.size(), resource.set + size_t{1}));
       const Bound bound{module, &resource};
@@ -86,8 +86,9 @@ Result<std::string> describePipelineLayout(const ir::Module& vertex, const ir::M
     json.attribute("schemaVersion", 1);
     writeObjects(json, "sets", sets, [&](const Set& set) { writeSet(json, set); });
     json.attributeArray("pushConstantRanges", [&] {
-      writePushConstantRange(json, vertex);
-      writePushConstantRange(json, fragment);
+      for (const ir::Module* module : {&vertex, &fragment})
+        if (!module->hiddenBuffer)
+          writePushConstantRange(json, *module);
     });
     writeVaryings(json, vertex);
     json.objectEnd();

@@ -18,7 +18,7 @@ void writeBindings(OStream& json, const ir::Module& module) {
   for (const ir::Resource& resource : module.resources)
     if (resource.used && resource.isDescriptor())
       bound.push_back(&resource);
-  std::ranges::sort(bound, {}, &ir::Resource::binding);
+  std::ranges::stable_sort(bound, {}, &ir::Resource::binding);
   writeObjects(json, "bindings", bound, [&](const ir::Resource* it) { writeBinding(json, *it); });
 }
 
@@ -60,13 +60,7 @@ void writeHiddenValues(OStream& json, const ir::Module& module) {
   const auto isUsed = [](const ir::HiddenValue& value) { return value.used; };
   writeObjects(json, "pushConstants", llvm::make_filter_range(module.hiddenValues, isUsed),
                [&](const ir::HiddenValue& value) {
-                 json.attribute(
-                     "role",
-                     nameOf(value.role, {"buffer_unbound", "texture_unbound", "buffer_identity",
-                                         "buffer_offset", "buffer_remainder", "buffer_address",
-                                         "grid_size", "dispatch_base", "threadgroup_count",
-                                         "stage_in_origin", "stage_in_size", "amplification_id",
-                                         "amplification_count", "sample_count"}));
+                 json.attribute("role", roleNameOf(value.role));
                  json.attribute("metalIndex", value.metalIndex);
                  json.attribute("offset", value.offset);
                  json.attribute("size", 4 * value.words);
@@ -107,13 +101,22 @@ void writeRequirements(OStream& json, const ir::Module& module, const Requiremen
 
 } // namespace
 
-std::string toJson(const ir::Module& module, const Requirements& requirements) {
+const char* roleNameOf(ir::HiddenRole role) {
+  return nameOf(role,
+                {"buffer_unbound", "texture_unbound", "buffer_identity", "buffer_offset",
+                 "buffer_remainder", "buffer_address", "grid_size", "dispatch_base",
+                 "threadgroup_count", "stage_in_origin", "stage_in_size", "amplification_id",
+                 "amplification_count", "sample_count", "base_vertex", "base_instance", "zero"});
+}
+
+std::string toJson(const ir::Module& module, const Requirements& requirements,
+                   llvm::StringRef entryPoint, llvm::function_ref<void(OStream&)> writeMore) {
   return writeJson([&](OStream& json) {
     json.objectBegin();
     json.attribute("schemaVersion", 1);
     json.attribute("name", jsonText(module.name));
     json.attribute("stage", llvm::StringRef(toString(module.stage)));
-    json.attribute("entryPoint", "main");
+    json.attribute("entryPoint", entryPoint);
     json.attribute("flipY", module.flipY);
     writeBindings(json, module);
     writePorts(json, module, false);
@@ -125,6 +128,8 @@ std::string toJson(const ir::Module& module, const Requirements& requirements) {
     else
       json.attribute("threadgroup", nullptr);
     json.attributeObject("requires", [&] { writeRequirements(json, module, requirements); });
+    if (writeMore)
+      writeMore(json);
     json.objectEnd();
   });
 }

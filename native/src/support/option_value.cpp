@@ -30,6 +30,13 @@ bool OptionValue::boolean() const {
   return value.value_or(false);
 }
 
+std::string OptionValue::text() const {
+  const auto text = json_.getAsString();
+  if (!text)
+    reject("a string");
+  return text.value_or("").str();
+}
+
 uint32_t OptionValue::number(uint32_t least, uint32_t most) const {
   const auto value = json_.getAsInteger();
   if (value && *value >= least && *value <= most)

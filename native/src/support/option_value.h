@@ -32,6 +32,7 @@ public:
   void reject(const llvm::Twine& expected) const;
 
   bool boolean() const;
+  std::string text() const;
   uint32_t number(uint32_t least, uint32_t most) const;
   /// The position of the string among `names`.
   size_t choice(llvm::ArrayRef<llvm::StringRef> names) const;

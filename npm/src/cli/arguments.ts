@@ -95,7 +95,7 @@ function withCommonOptions(command: Command): Command {
 
 function withTranslateOptions(command: Command): Command {
   return command
-    .option("--target <target>", "spirv, spvasm or ir (default: by the output's extension)")
+    .option("--target <target>", "spirv, spvasm, wgsl or ir (default: by the output's extension)")
     .option("--constant <name=value>", "a function constant; repeatable", assignments(String))
     .option("--unset-constants <mode>", "what the others become: specialize (default) or undefined")
     .option("--threadgroup-size <x[,y[,z]]>", "fix the threadgroup size", wholeNumbers)

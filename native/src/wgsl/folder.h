@@ -1,0 +1,67 @@
+#pragma once
+
+#include "wgsl/globals.h"
+
+namespace metal2vulkan::wgsl {
+
+/// Lines of a function's body.
+struct Lines {
+  std::string text;
+  unsigned depth = 1;
+
+  void add(const std::string& line) {
+    text.append(size_t{2} * depth, ' ').append(line).push_back('\n');
+  }
+};
+
+/// Folds values into the expressions that use them. A value gets a `let` when it is used twice, is
+/// long, or reads something that is about to change.
+class Folder {
+public:
+  Folder(const ir::Module& module, Globals& globals, Lines& lines);
+
+  /// The code of an instruction's operands. `define` or `startStatement` must follow.
+  llvm::SmallVector<Code, 4> take(const ir::Instruction& user);
+  void define(const ir::Instruction& value, Code code);
+  /// For a value that is computed where it stands, under this name.
+  void defineAs(const ir::Instruction& value, const std::string& name);
+  bool isUsed(const ir::Instruction& value) const { return values_[value.id].usesLeft > 0; }
+
+  /// Gives a `let` to each value that could not wait until after this statement.
+  void startStatement(const ir::Instruction& statement);
+
+private:
+  /// What must stay as it is until an expression is evaluated.
+  struct Reads {
+    llvm::SmallVector<const ir::Variable*, 2> variables;
+    /// Also stands for the set of active threads.
+    bool memory = false;
+
+    bool empty() const { return variables.empty() && !memory; }
+  };
+
+  struct State {
+    Code code;
+    Reads reads;
+    const ir::Region* region = nullptr;
+    uint32_t usesLeft = 0;
+    /// Used once, in its own region.
+    bool isFoldable = true;
+    /// A name, or a lane or a fixed element of one, which costs nothing to repeat.
+    bool isPlace = false;
+  };
+
+  void countUses(const ir::Region& region);
+  bool isPlace(const ir::Instruction& value) const;
+  void bind(State& state);
+
+  Globals& globals_;
+  Lines& lines_;
+  std::vector<State> values_;
+  /// The values that wait for a use and read something.
+  std::vector<State*> waiting_;
+  /// Those of the operands that were taken last.
+  Reads taken_;
+};
+
+} // namespace metal2vulkan::wgsl
