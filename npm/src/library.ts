@@ -58,7 +58,7 @@ export interface Translation<Code extends Words | string = Words | string> {
 /** The options that name slots, which each stage counts for itself. These replace the shared ones. */
 type SlotOptions = Pick<
   TranslateOptions,
-  "pixelCoordinateSamplers" | "textureFormats" | "unalignedBuffers"
+  "pixelCoordinateSamplers" | "textureFormats" | "unalignedBuffers" | "webgpu"
 >;
 
 /** A function's name, or that with what only its stage has. */

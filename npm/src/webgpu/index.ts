@@ -1,0 +1,11 @@
+export type { HandleSlot, Slot } from "./slots.js";
+export type { StageArguments, TextureView } from "./arguments.js";
+export type { ComputeEncoder, ComputePipeline, Size } from "./compute.js";
+export { createHost, type Host } from "./host.js";
+export { pack, type Packable } from "./pack.js";
+export type { DrawIndexed, DrawPrimitives, Indices, RenderEncoder } from "./render-encoder.js";
+export type { RenderPipeline, RenderPipelineDescriptor } from "./render-pipeline.js";
+export type { SamplerDescriptor } from "./samplers.js";
+export type { FunctionOptions } from "./stage-function.js";
+export type { Indirect } from "./buffers.js";
+export type { VertexDescriptor } from "./vertex-descriptor.js";
