@@ -7,7 +7,7 @@ const project = (name) => ({
 });
 
 export default {
-  projects: [project("package"), project("gpu"), project("toolchain")],
+  projects: [project("package"), project("gpu"), project("webgpu"), project("toolchain")],
   maxWorkers: "100%",
   testTimeout: 120_000,
 };

@@ -23,6 +23,11 @@ use_vulkan_tools() {
   export VK_ADD_DRIVER_FILES=${drivers[0]}
   export VK_LAYER_PATH=$vulkan_tools/share/vulkan/explicit_layer.d
   export PATH=$vulkan_tools/bin:$PATH
+  # Dawn opens the loader by name. A folder of its own keeps the tools' other libraries from Node.
+  local loader=$host_tools/lib/libvulkan.so.1 folder=$host_tools/vulkan-loader
+  [[ -e $loader ]] || return 0
+  [[ -e $folder/libvulkan.so.1 ]] || { mkdir -p "$folder" && ln -sf "$loader" "$folder/"; }
+  export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
 use_emscripten_tools() {

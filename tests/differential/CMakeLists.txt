@@ -53,5 +53,15 @@ foreach(lanes 4 16)
                        "METAL2VULKAN_DEVICE=llvmpipe;LP_NATIVE_VECTOR_WIDTH=${bits};MESA_SHADER_CACHE_DISABLE=true")
 endforeach()
 
+# These run the WebGPU host of dist/, and leave out what WebGPU lacks.
+set(on_webgpu "^cases/(?!.*(_order|atomics .*_i64|device_address|framebuffer_fetch|stencil_output))")
+add_cases(dawn ${on_webgpu} --dawn --sample 250)
+add_cases(dawn_no_f16 "^cases/.*f16" --dawn --no-f16 --sample 50)
+add_cases(dawn_stages "${on_webgpu}(stages|sampling|dispatch) " --dawn)
+add_cases(dawn_native_simd "^cases/simd " --dawn --sample 60
+          --options [[{"simdWidth": 8, "subgroupSize": 8}]])
+set_tests_properties(cases.dawn_native_simd PROPERTIES ENVIRONMENT
+                     "LP_NATIVE_VECTOR_WIDTH=256;MESA_SHADER_CACHE_DISABLE=true")
+
 add_test(NAME corpus.sample COMMAND differential --sample 40 --keep-loops)
 set_tests_properties(corpus.sample PROPERTIES SKIP_RETURN_CODE 77)

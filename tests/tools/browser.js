@@ -15,6 +15,13 @@ const headers = {
   "cross-origin-embedder-policy": "require-corp",
 };
 
+const softwareWebGpu = [
+  "--enable-unsafe-webgpu",
+  "--use-angle=swiftshader",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+];
+
 function findChromium() {
   const folders = process.env.PATH.split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];
@@ -42,10 +49,10 @@ function serve(folders) {
 }
 
 /** An empty page in headless Chromium, on a loopback server of the folders. */
-export async function openPage(folders) {
+export async function openPage(folders, { webgpu = false } = {}) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic"],
+    args: [...(webgpu ? softwareWebGpu : ["--disable-gpu"]), "--disable-quic"],
   });
   const server = serve(folders);
   await once(server, "listening");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 
 namespace metal2vulkan::differential {
 namespace {
@@ -70,6 +71,24 @@ std::vector<harness::Lane> lanesOf(const reference::FunctionConstant& constant,
       lanes.emplace_back(isSigned ? reference::signExtend(lane, constant.type.bits)
                                   : static_cast<int64_t>(lane));
   return lanes;
+}
+
+std::string textOf(const reference::FunctionConstant& constant,
+                   const std::vector<harness::Lane>& lanes) {
+  std::ostringstream text;
+  text.precision(17);
+  for (const harness::Lane& lane : lanes) {
+    text << (&lane == lanes.data() ? "" : ",");
+    if (const auto* real = std::get_if<double>(&lane))
+      text << *real;
+    else if (constant.typeName.starts_with("bool"))
+      text << (std::get<int64_t>(lane) != 0 ? "true" : "false");
+    else if (constant.typeName.starts_with('u'))
+      text << static_cast<uint64_t>(std::get<int64_t>(lane));
+    else
+      text << std::get<int64_t>(lane);
+  }
+  return text.str();
 }
 
 Arguments::Arguments(reference::Kernel& kernel, const reference::Dispatch& given,

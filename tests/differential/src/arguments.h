@@ -9,6 +9,10 @@ namespace metal2vulkan::differential {
 std::vector<harness::Lane> lanesOf(const reference::FunctionConstant& constant,
                                    const std::vector<uint64_t>& bits);
 
+/// As the translator's options take it.
+std::string textOf(const reference::FunctionConstant& constant,
+                   const std::vector<harness::Lane>& lanes);
+
 /// The 32-bit format for a texel or a colour whose lanes have this type, such as `ushort4`.
 std::string formatFor(const std::string& type);
 

@@ -7,7 +7,6 @@
 #include "metal2vulkan/library.h"
 
 #include <algorithm>
-#include <sstream>
 #include <utility>
 
 #include <spirv/unified1/spirv.hpp11>
@@ -22,24 +21,6 @@ Options optionsOf(const DeviceSettings& settings) {
   if (!options)
     throw std::invalid_argument(options.error().message);
   return *options;
-}
-
-std::string textOf(const reference::FunctionConstant& constant,
-                   const std::vector<harness::Lane>& lanes) {
-  std::ostringstream text;
-  text.precision(17);
-  for (const harness::Lane& lane : lanes) {
-    text << (&lane == lanes.data() ? "" : ",");
-    if (const auto* real = std::get_if<double>(&lane))
-      text << *real;
-    else if (constant.typeName.starts_with("bool"))
-      text << (std::get<int64_t>(lane) != 0 ? "true" : "false");
-    else if (constant.typeName.starts_with('u'))
-      text << static_cast<uint64_t>(std::get<int64_t>(lane));
-    else
-      text << std::get<int64_t>(lane);
-  }
-  return text.str();
 }
 
 harness::Gpu& gpu() {

@@ -1,4 +1,5 @@
 #include "cases.h"
+#include "dawn.h"
 #include "device.h"
 #include "entries.h"
 #include "files.h"
@@ -27,6 +28,8 @@ compares all their memory and results. Without a path it takes the corpus.
   --seed N             of the sample and the inputs (1)
   --options JSON       the translator's options, or @FILE
   --profile FILE       a Khronos profiles JSON; the translator uses only what it has
+  --dawn               translate to WGSL and run it through the package's WebGPU host
+  --no-f16             with --dawn, on a device without shader-f16
   --fold-constants     give function constants to the translator, not to the pipeline
   --keep-loops         ask the driver not to unroll loops; lavapipe then compiles much faster
   --reference-only     choose and check the inputs, and translate nothing
@@ -49,8 +52,9 @@ using Flags = std::map<std::string, std::string>;
 
 Flags readFlags(int count, char** words) {
   std::vector<option> options;
-  for (const char* name : {"cases", "fold-constants", "keep-loops", "reference-only", "require-all",
-                           "no-cache", "reuse", "list", "verbose", "help"})
+  for (const char* name :
+       {"cases", "dawn", "no-f16", "fold-constants", "keep-loops", "reference-only", "require-all",
+        "no-cache", "reuse", "list", "verbose", "help"})
     options.push_back({name, no_argument, nullptr, 0});
   for (const char* name : {"only", "stage", "sample", "seed", "options", "profile", "hints", "jobs",
                            "timeout", "dump"})
@@ -100,7 +104,9 @@ CheckSettings settingsOf(const Flags& flags) {
   device.foldConstants = flags.contains("fold-constants");
   device.keepsLoops = flags.contains("keep-loops");
   device.dump = textOf(flags, "dump", "");
-  CheckSettings settings = checkingOnVulkan(device);
+  CheckSettings settings = flags.contains("dawn")
+                               ? checkingOnDawn(device, !flags.contains("no-f16"))
+                               : checkingOnVulkan(device);
   settings.seed = numberOf(flags, "seed", 1);
   settings.cache = flags.contains("no-cache") ? fs::path() : cacheFolder() / "differential";
   settings.reusesVerdicts = flags.contains("reuse");

@@ -42,13 +42,12 @@ export function perspective(focal, aspect, near, far) {
 }
 
 const cross = (a, b, p) => (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0]);
-const edgeMargin = 0.02;
 
 /**
  * For each pixel, row 0 first, the interpolated `values` of the nearest triangle, null where there
  * is none, and undefined on an edge, where rounding decides. A vertex is `{clip, values}`.
  */
-export function rasterize(triangles, width, height) {
+export function rasterize(triangles, width, height, edgeMargin = 0.02) {
   const projected = triangles.map((corners) => ({
     corners,
     points: corners.map(({ clip: [x, y, , w] }) => [

@@ -1,0 +1,117 @@
+/** Has Dawn create a pipeline from one function, with overrides and the reflection's own layout. */
+import { checked } from "./dawn.js";
+import { feeding, formats, laneOf, varyingsOf } from "./stand-ins.js";
+
+/** What WebGPU lacks. Any other refusal of a function that translates to SPIR-V is a fault. */
+export const refusalCodes = ["not-in-webgpu", "limit-exceeded", "feature-missing"];
+
+const codeOf = (error) => error.diagnostics?.find(({ severity }) => severity === "error").code;
+
+/** With what only a host knows: r32 formats, nearest samplers, and constants where they decide the interface. */
+export function translateAlone(library, name, profile) {
+  const { arguments: declared, constants } = library.describe(name);
+  const formatOf = ({ typeName }) =>
+    ({ float: "r32Float", uint: "r32Uint", int: "r32Sint" })[
+      laneOf(typeName.replace(/.*texture\w+<\s*(\w+).*/, "$1"))
+    ];
+  const options = {
+    target: "wgsl",
+    textureFormats: Object.fromEntries(
+      declared.filter(({ role }) => role === "texture").map((it) => [it.name, formatOf(it)]),
+    ),
+    webgpu: {
+      ...profile,
+      samplers: Object.fromEntries(Array.from({ length: 16 }, (_, slot) => [slot, {}])),
+    },
+  };
+  try {
+    return library.translate(name, options);
+  } catch (error) {
+    if (constants.length === 0 || !["constant-required", ...refusalCodes].includes(codeOf(error)))
+      throw error;
+    return library.translate(name, {
+      ...options,
+      constants: Object.fromEntries(constants.map(({ index, type }) => [index, zeroOf(type)])),
+    });
+  }
+}
+
+const zeroOf = (type) => Array(Number(/\d$/.exec(type)?.[0] ?? 1)).fill(0);
+
+function computeState({ threadgroup, webgpu }) {
+  return { constants: { [webgpu.overrides[0]]: Math.min(threadgroup.maxThreads ?? 256, 256) } };
+}
+
+function vertexBuffers({ inputs }) {
+  const format = (type) =>
+    ({ float: "float32x4", uint: "uint32x4", int: "sint32x4" })[laneOf(type)];
+  const byLocation = new Map(
+    inputs.filter(({ location }) => location !== null).map((input) => [input.location, input]),
+  );
+  const attributes = [...byLocation.values()].map(({ location, type }) => ({
+    shaderLocation: location,
+    offset: 0,
+    format: format(type),
+  }));
+  return [{ arrayStride: 16, attributes }];
+}
+
+function targetsOf({ outputs }) {
+  const targets = [];
+  for (const { location, type, index } of outputs) {
+    if (location === null) continue;
+    const blend = { color: { srcFactor: "src1" }, alpha: {} };
+    if (index === 1) targets[location] = { format: "rgba16float", blend };
+    else targets[location] ??= { format: formats[laneOf(type)] };
+  }
+  return Array.from(targets, (target) => target ?? null);
+}
+
+export function createPipeline(device, { code, reflection }) {
+  const { stage, entryPoint, webgpu } = reflection;
+  const layoutOf = (...groups) =>
+    device.createPipelineLayout({
+      bindGroupLayouts: groups.map((entries) => device.createBindGroupLayout({ entries })),
+    });
+  const depthStencil = { format: "depth32float", depthWriteEnabled: true, depthCompare: "always" };
+  return checked(device, () => {
+    const own = { module: device.createShaderModule({ code }), entryPoint };
+    if (stage === "kernel") {
+      return device.createComputePipeline({
+        layout: layoutOf(webgpu.entries),
+        compute: { ...own, ...computeState(reflection) },
+      });
+    }
+    if (stage === "vertex") {
+      return device.createRenderPipeline({
+        layout: layoutOf(webgpu.entries),
+        vertex: { ...own, buffers: vertexBuffers(reflection) },
+        depthStencil,
+      });
+    }
+    const varyings = [
+      ...new Map(varyingsOf(reflection.inputs).map((input) => [input.location, input])).values(),
+    ];
+    return device.createRenderPipeline({
+      layout: layoutOf(
+        [{ binding: 0, visibility: 1, buffer: { type: "read-only-storage" } }],
+        webgpu.entries,
+      ),
+      vertex: {
+        module: device.createShaderModule({ code: feeding(varyings, webgpu.interpolation) }),
+      },
+      fragment: { ...own, targets: targetsOf(reflection) },
+      depthStencil,
+    });
+  });
+}
+
+/** `{ verdict, message }`, where the verdict is `created`, `rejected` or the code of a refusal. */
+export async function tryPipeline({ device, profile }, library, name) {
+  try {
+    await createPipeline(device, translateAlone(library, name, profile));
+    return { verdict: "created" };
+  } catch (error) {
+    return { verdict: codeOf(error) ?? "rejected", message: error.message };
+  }
+}
