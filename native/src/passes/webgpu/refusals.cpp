@@ -79,15 +79,29 @@ Failure check(const ir::Resource& resource, Stage stage) {
   return std::nullopt;
 }
 
+bool writesMemory(const ir::Module& module) {
+  return llvm::any_of(module.resources,
+                      [](const ir::Resource& it) { return it.written && it.isDescriptor(); });
+}
+
 /// Whether it could be seen that the depth test ran after the function.
 bool dependsOnEarlyTests(const ir::Module& module) {
-  return module.earlyFragmentTests &&
-         (module.mayHave(Op::Discard) ||
-          llvm::any_of(module.resources,
-                       [](const ir::Resource& it) { return it.written && it.isDescriptor(); }) ||
-          llvm::any_of(module.ports, [](const ir::Port& port) {
-            return port.output && port.builtin != ir::Builtin::None;
-          }));
+  return module.earlyFragmentTests && (module.mayHave(Op::Discard) || writesMemory(module) ||
+                                       llvm::any_of(module.ports, [](const ir::Port& port) {
+                                         return port.output && port.builtin != ir::Builtin::None;
+                                       }));
+}
+
+/// WebGPU runs a function for each sample only if it reads something of the sample.
+bool writesForEachSampleUnseen(const ir::Module& module) {
+  const auto isSampleId = [](const ir::Port& port) {
+    return port.builtin == ir::Builtin::SampleId;
+  };
+  const auto readsSample = [&](const ir::Port& port) {
+    return port.used && (isSampleId(port) || port.sampling == ir::Sampling::Sample);
+  };
+  return llvm::any_of(module.ports, isSampleId) && llvm::none_of(module.ports, readsSample) &&
+         writesMemory(module);
 }
 
 } // namespace
@@ -110,6 +124,8 @@ Failure refuseWhatRemains(const ir::Module& module) {
       return failure;
   if (dependsOnEarlyTests(module))
     return lacks("[[early_fragment_tests]]");
+  if (writesForEachSampleUnseen(module))
+    return lacks("way to run for each sample without reading it", "use the value of [[sample_id]]");
 
   Failure failure;
   ir::walk(module, [&](const ir::Instruction& instruction) {
