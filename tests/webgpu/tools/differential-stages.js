@@ -31,9 +31,10 @@ function hostFor(device, library, job) {
       describe: (name) => library.describe(name === standIn ? job.name : name),
       translate: library.translate,
       link: (stages, options) =>
-        own.link((stage) =>
-          library.translate(stages[stage].name, { ...options, ...stages[stage].options }),
-        ),
+        own.link((stage) => {
+          const { name, ...state } = stages[stage];
+          return library.translate(name, { ...options, ...state });
+        }),
     });
     current = own;
   }

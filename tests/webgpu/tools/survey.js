@@ -12,7 +12,8 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const translator = await createTranslator();
-const dawn = await openDevice({ without: values["no-f16"] ? ["shader-f16"] : [] });
+const open = () => openDevice({ without: values["no-f16"] ? ["shader-f16"] : [] });
+let dawn = await open();
 
 const results = [];
 let seen = 0;
@@ -22,7 +23,11 @@ for (const { project, name: file, path } of shaderFiles(corpusFolder, positional
     if (!["kernel", "vertex", "fragment"].includes(stage) || seen++ % Number(values.every) !== 0)
       continue;
     const { verdict, message } = await tryPipeline(dawn, library, name);
-    results.push({ project, verdict });
+    // Nothing else frees the pipelines soon enough.
+    if (results.push({ project, verdict }) % 200 === 0) {
+      dawn.device.destroy();
+      dawn = await open();
+    }
     if (message) console.log(`${verdict} ${file} ${name}: ${message.replace(`${name}: `, "")}`);
   }
   library.close();
