@@ -30,7 +30,7 @@ set(host_state "^cases/(dispatch|layouts|atomics) ")
 add_cases(default ${everything})
 add_cases(exact_grid "^cases/(dispatch|simd) " --options [[{"exactGrid": true}]])
 # The others are refused, naming the feature that no emulation can stand in for.
-set(without_features "^cases/(?!dispatch (device_address|texture_)|atomics .*_i64)")
+set(without_features "^cases/(?!dispatch device_address|atomics .*_i64)")
 foreach(profile bare narrow_arithmetic no_half)
   add_cases(${profile}_profile ${without_features} --stage kernel
             --profile ${CMAKE_CURRENT_SOURCE_DIR}/profiles/${profile}.json)

@@ -48,6 +48,16 @@ std::vector<Bytes> runKernel(const reference::Dispatch& given, Arguments& argume
   return arguments.results();
 }
 
+std::map<std::string, std::string>
+formatsOfWritableTextures(const reference::Signature& signature) {
+  std::map<std::string, std::string> formats;
+  for (const reference::Parameter& parameter : signature.parameters)
+    if (const std::string& type = parameter.element.typeName;
+        parameter.role == reference::Role::Texture && type.find("write") != std::string::npos)
+      formats[parameter.element.name] = formatFor(type.substr(type.find('<') + 1));
+  return formats;
+}
+
 /// Sets a hint, which changes no result.
 void forbidUnrolling(std::vector<uint32_t>& words) {
   constexpr size_t kHeaderWords = 5;
@@ -68,11 +78,16 @@ public:
       if (const auto found = dispatch.constants.find(constant.index);
           found != dispatch.constants.end())
         folded[std::to_string(constant.index)] = textOf(constant, lanesOf(constant, found->second));
-    const Translation* translation =
-        settings_.foldConstants ? nullptr : &translate(entry, std::nullopt);
-    if (translation == nullptr ||
-        (!translation->ok && errorOf(*translation).code == "constant-required"))
-      translation = &translate(entry, folded);
+    Request request{.constants = settings_.foldConstants ? std::optional(folded) : std::nullopt};
+    const Translation* translation = &translate(entry, request);
+    if (isRefusedAs(*translation, "constant-required")) {
+      request.constants = folded;
+      translation = &translate(entry, request);
+    }
+    if (isRefusedAs(*translation, "feature-missing")) {
+      request.textureFormats = formatsOfWritableTextures(kernel.signature());
+      translation = &translate(entry, request);
+    }
     if (!translation->ok)
       refuse(errorOf(*translation));
     if (!settings_.dump.empty())
@@ -96,7 +111,7 @@ public:
   std::optional<uint64_t> fingerprint(const Entry& entry) {
     if (settings_.foldConstants)
       return std::nullopt;
-    const Translation& translation = translate(entry, std::nullopt);
+    const Translation& translation = translate(entry, {});
     if (!translation.ok)
       return std::nullopt;
     const harness::DeviceInfo device = gpu().info();
@@ -105,7 +120,17 @@ public:
   }
 
 private:
-  using Constants = std::optional<std::map<std::string, std::string>>;
+  /// What a host adds to the options when the translator asks for it.
+  struct Request {
+    std::optional<std::map<std::string, std::string>> constants;
+    std::map<std::string, std::string> textureFormats;
+
+    auto operator<=>(const Request&) const = default;
+  };
+
+  static bool isRefusedAs(const Translation& translation, std::string_view code) {
+    return !translation.ok && errorOf(translation).code == code;
+  }
 
   static const Diagnostic& errorOf(const Translation& translation) {
     return *std::ranges::find(translation.diagnostics, Severity::Error, &Diagnostic::severity);
@@ -130,16 +155,17 @@ private:
     function_.clear();
   }
 
-  const Translation& translate(const Entry& entry, const Constants& constants) {
+  const Translation& translate(const Entry& entry, const Request& request) {
     if (file_ != entry.bytes)
       open(entry);
     if (std::exchange(function_, entry.source.name) != entry.source.name)
       translations_.clear();
-    if (const auto found = translations_.find(constants); found != translations_.end())
+    if (const auto found = translations_.find(request); found != translations_.end())
       return found->second;
     Options options = options_;
-    if (constants) {
-      options.constants = *constants;
+    options.textureFormats.insert(request.textureFormats.begin(), request.textureFormats.end());
+    if (request.constants) {
+      options.constants = *request.constants;
       options.unsetConstants = UnsetConstants::Undefined;
     }
     Translation translation = library_->translate(entry.source.name, options);
@@ -147,7 +173,7 @@ private:
       forbidUnrolling(translation.words);
     if (settings_.tamperWithOutput)
       settings_.tamperWithOutput(translation.words);
-    return translations_[constants] = std::move(translation);
+    return translations_[request] = std::move(translation);
   }
 
   void dump(const Entry& entry, const Translation& translation) const {
@@ -161,7 +187,7 @@ private:
   std::shared_ptr<const std::string> file_;
   std::optional<Library> library_;
   std::string function_;
-  std::map<Constants, Translation> translations_;
+  std::map<Request, Translation> translations_;
 };
 
 } // namespace

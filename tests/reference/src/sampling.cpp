@@ -80,6 +80,13 @@ private:
     return value + (machine_.rounding.direction(value) * kFilterStep);
   }
 
+  /// A direction along an edge of the cube may take either face.
+  [[nodiscard]] Point withoutTies(Point direction) const {
+    if (machine_.rounding.varies())
+      direction.at(machine_.rounding.seed() % 3) *= 1 + 0x1p-24;
+    return direction;
+  }
+
   /// The logarithm of the longer gradient, in texels.
   double levelOfGradients() {
     if (!request_.gradients)
@@ -164,7 +171,7 @@ private:
 
   Texel sampleLevel(uint32_t level, bool linear) {
     const auto [face, point] = texture_.kind.isCube
-                                   ? project(request_.coordinates)
+                                   ? project(withoutTies(request_.coordinates))
                                    : std::pair<uint64_t, Point>{0, request_.coordinates};
     const uint32_t dimensions = texture_.kind.dimensions;
     Coordinates base{};
