@@ -5,32 +5,32 @@ import { feeding, formats, laneOf, varyingsOf } from "./stand-ins.js";
 /** What WebGPU lacks. Any other refusal of a function that translates to SPIR-V is a fault. */
 export const refusalCodes = ["not-in-webgpu", "limit-exceeded", "feature-missing"];
 
+const wordFormats = { float: "r32Float", uint: "r32Uint", sint: "r32Sint" };
+
 const codeOf = (error) => error.diagnostics?.find(({ severity }) => severity === "error").code;
 
 /** With what only a host knows: r32 formats, nearest samplers, and constants where they decide the interface. */
 export function translateAlone(library, name, profile) {
-  const { arguments: declared, constants } = library.describe(name);
-  const formatOf = ({ typeName }) =>
-    ({ float: "r32Float", uint: "r32Uint", int: "r32Sint" })[
-      laneOf(typeName.replace(/.*texture\w+<\s*(\w+).*/, "$1"))
-    ];
-  const options = {
-    target: "wgsl",
-    textureFormats: Object.fromEntries(
-      declared.filter(({ role }) => role === "texture").map((it) => [it.name, formatOf(it)]),
-    ),
-    webgpu: {
-      ...profile,
-      samplers: Object.fromEntries(Array.from({ length: 16 }, (_, slot) => [slot, {}])),
-    },
-  };
+  const { constants } = library.describe(name);
+  const samplers = Object.fromEntries(Array.from({ length: 16 }, (_, slot) => [slot, {}]));
+  function translate(given) {
+    const { bindings } = library.translate(name, { ...given, validate: false }).reflection;
+    const formats = bindings
+      .filter(({ descriptorType }) => descriptorType === "storage_image")
+      .map((it) => [it.name, wordFormats[it.sampleType]]);
+    return library.translate(name, {
+      ...given,
+      target: "wgsl",
+      textureFormats: Object.fromEntries(formats),
+      webgpu: { ...profile, samplers },
+    });
+  }
   try {
-    return library.translate(name, options);
+    return translate({});
   } catch (error) {
     if (constants.length === 0 || !["constant-required", ...refusalCodes].includes(codeOf(error)))
       throw error;
-    return library.translate(name, {
-      ...options,
+    return translate({
       constants: Object.fromEntries(constants.map(({ index, type }) => [index, zeroOf(type)])),
     });
   }
