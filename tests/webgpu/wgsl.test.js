@@ -1,5 +1,6 @@
 // The text of the target, and what it refuses.
 import { describe, expect, test } from "@jest/globals";
+import { createHost } from "metal2vulkan/webgpu";
 import {
   airModule,
   builtin,
@@ -21,7 +22,7 @@ import { times } from "../gpu/support/random.js";
 import { translator } from "../gpu/support/translate.js";
 import { schemaErrors } from "../package/support/schema.js";
 import { checked, submit } from "./support/dawn.js";
-import { bufferOf, gpu, read, runKernel } from "./support/host.js";
+import { bufferOf, compute, gpu, read, runKernel } from "./support/host.js";
 import { createPipeline } from "./support/pipelines.js";
 
 const toWgsl = (source, options, name = "test") =>
@@ -215,6 +216,28 @@ test("constants, the threadgroup's size and its memory are overrides", async () 
     });
   });
   expect(await read(out, Int32Array)).toEqual([1, 0, -1, -2]);
+});
+
+test("without f16, widening a signalling NaN quiets it and keeps its payload", async () => {
+  const source = kernel({
+    args: [device("out", "float"), device("in", "half")],
+    body: `${load("%x", "half", "%in", 0)}\n%y = fpext half %x to float\n${store("%y", "float", "%out", 0)}\nret void`,
+  });
+  const library = translator.open(source);
+  const withoutF16 = (name, options) =>
+    library.translate(name, { ...options, webgpu: { ...options.webgpu, features: [] } });
+  const host = createHost(gpu, {
+    describe: (name) => library.describe(name),
+    translate: withoutF16,
+  });
+  const out = bufferOf(new Uint32Array(1));
+  await compute(host, (encoder) => {
+    encoder.setPipeline(host.computePipeline("test"));
+    encoder.setBuffer(out, 0, "out");
+    encoder.setBytes(Uint16Array.of(0x7d21), "in");
+    encoder.dispatchThreads(1, 1);
+  });
+  expect(await read(out)).toEqual([0x7fe42000]);
 });
 
 test("f16 is used only on request", () => {

@@ -10,6 +10,8 @@ using ir::Op;
 using ir::Type;
 
 constexpr uint32_t kSign = 0x80000000;
+constexpr uint32_t kInfinity = 0x7F800000;
+constexpr uint32_t kQuietBit = 0x00400000;
 
 /// Whether the result is a value of the operands' format as it is.
 bool isExact(Op op) {
@@ -49,6 +51,9 @@ public:
       const Expr bits = isEmulated(from) ? packShortFloat(first, from) : first.bits();
       return isEmulated(to) ? expandShortFloat(bits, to) : bits.cast(op, to);
     }
+    // A conversion quiets a NaN, which a mere move does not.
+    if (op == Op::FConvert && from.scalar() == ir::kF16 && isEmulated(from) && to.bits == 32)
+      return select((first & ~kSign) > kInfinity, first | kQuietBit, first).asFloat();
     if (op == Op::FNeg)
       return first ^ kSign;
     if (op == Op::FAbs)
