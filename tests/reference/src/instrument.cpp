@@ -30,12 +30,18 @@ bool loadsPointer(const Instruction& instruction) {
          becomesPointer(instruction);
 }
 
+bool holdsComputedLane(const Value* value) {
+  if (const auto* insert = dyn_cast<InsertElementInst>(value))
+    return holdsComputedLane(insert->getOperand(1)) || holdsComputedLane(insert->getOperand(0));
+  return isa<BinaryOperator, FPTruncInst, FPExtInst>(value);
+}
+
 bool showsBitsOfComputedReal(const Instruction& instruction) {
   if (!isa<BitCastInst>(instruction))
     return false;
   const Value* source = instruction.getOperand(0);
-  return isa<BinaryOperator, FPTruncInst, FPExtInst>(source) &&
-         source->getType()->isFPOrFPVectorTy() && instruction.getType()->isIntOrIntVectorTy() &&
+  return holdsComputedLane(source) && source->getType()->isFPOrFPVectorTy() &&
+         instruction.getType()->isIntOrIntVectorTy() &&
          source->getType()->getScalarSizeInBits() == instruction.getType()->getScalarSizeInBits();
 }
 

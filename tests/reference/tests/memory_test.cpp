@@ -82,6 +82,12 @@ TEST(ReferenceVariations, AddressesAndTheBitsOfNansChangeWithTheGarbage) {
   };
   EXPECT_EQ(wordOf("  %v = ptrtoint ptr addrspace(1) %own to i32"), 0x46464640);
   EXPECT_EQ(wordOf("  %nan = fdiv float 0.0, 0.0\n  %v = bitcast float %nan to i32"), 0x7FC64646);
+  EXPECT_EQ(wordOf(R"(
+  %nan = fpext half 0xH7D00 to float
+  %pair = insertelement <2 x float> zeroinitializer, float %nan, i32 0
+  %bits = bitcast <2 x float> %pair to <2 x i32>
+  %v = extractelement <2 x i32> %bits, i32 0)"),
+            0x7FC64646);
 }
 
 TEST(ReferenceCoverage, RecordsTheBlocksThatRan) {
