@@ -1,6 +1,7 @@
 // The host's state for kernels.
 import { describe, expect, jest, test } from "@jest/globals";
 import {
+  airModule,
   builtin,
   constant,
   device,
@@ -65,6 +66,32 @@ describe("buffers", () => {
       }
     });
     expect(await read(out)).toEqual(times(count, (index) => 7 * index));
+  });
+
+  test("a value stays bound until a function reads it", async () => {
+    const args = [device("out"), reference("step")];
+    const copying = "%x = load i32, ptr addrspace(2) %step\nstore i32 %x, ptr addrspace(1) %out";
+    const functions = [
+      { stage: "kernel", name: "ignores", args, body: "ret void" },
+      { stage: "kernel", name: "reads", args, body: `${copying}\nret void` },
+    ];
+    const host = hostOf(airModule({ functions }));
+    const out = zeros(3);
+    await compute(host, (encoder) => {
+      for (const [index, later] of [undefined, Uint32Array.of(8), null].entries()) {
+        const step = [7];
+        encoder.setPipeline(host.computePipeline("ignores"));
+        encoder.setBytes(step, "step");
+        step[0] = 1;
+        encoder.dispatchThreads(1, 1);
+        if (later) encoder.setBytes(later, "step");
+        if (later === null) encoder.setBuffer(null, 0, "step");
+        encoder.setPipeline(host.computePipeline("reads"));
+        encoder.setBuffer(out, 4 * index, "out");
+        encoder.dispatchThreads(1, 1);
+      }
+    });
+    expect(await read(out)).toEqual([7, 8, 0]);
   });
 
   test.each(["setBytes", "setBuffer"])("18 constant arguments fit by %s", async (verb) => {
@@ -215,6 +242,7 @@ describe("textures", () => {
   // The texture is one row of 0.25 and 0.75.
   test.each([
     ["nearest by default", "r32float", undefined, [0.4, 0.6], [0.25, 0.75]],
+    ["nearest if undefined", "r32float", { magFilter: undefined }, [0.4, 0.6], [0.25, 0.75]],
     ["a GPUSampler", "r32float", gpu.createSampler(linear), [0.5], [0.5]],
     [
       "pixel coordinates",
@@ -261,6 +289,18 @@ describe("textures", () => {
       encoder.dispatchThreads(points.length, 1);
     });
     expectClose(await read(out, Float32Array), expected, { absolute: 1 / 256 });
+  });
+
+  test.each([
+    [{ addressMode: "repeat" }, /addressMode is a list of three/],
+    [{ addressMode: all("mirror-repeat") }, /addressMode is not mirror-repeat.*mirrored_repeat/],
+    [{ mipFilter: "notMipmapped" }, /mipFilter is not notMipmapped.*none/],
+    [{ coordinates: "pixels" }, /coordinates is not pixels/],
+    [{ addressModeU: "repeat" }, /no addressModeU/],
+  ])("the sampler %j is refused", async (how, message) => {
+    await expect(runKernel(sampling, (encoder) => encoder.setSampler(how, 0))).rejects.toThrow(
+      message,
+    );
   });
 
   test("a written texture takes its format from what is bound, and drops writes outside it", async () => {

@@ -50,6 +50,17 @@ test("a list is so many elements, whether nested or flat", () => {
   expect(pack(light, [{}, {}, {}]).length).toBe(48);
 });
 
+test("a list fills a metal::array, or several of them", () => {
+  const members = [member("__elems", 0, "float2", 8, { arrayLength: 2 })];
+  const floatsOf = (value) => [
+    ...new Float32Array(pack({ type: "metal::array", size: 16, members }, value).buffer),
+  ];
+  const pairs = times(2, (index) => [2 * index + 1, 2 * index + 2]);
+  expect(floatsOf(pairs)).toEqual([1, 2, 3, 4]);
+  expect(floatsOf(pairs.flat())).toEqual([1, 2, 3, 4]);
+  expect(floatsOf([pairs, [[5, 6]]])).toEqual([1, 2, 3, 4, 5, 6, 0, 0]);
+});
+
 test("halves round to nearest even, at and around every one of them", () => {
   const halves = [...new Float16Array(Uint16Array.from(times(0x7c01, (bits) => bits)).buffer)];
   const values = halves.flatMap((half, index) =>

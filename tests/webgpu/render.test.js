@@ -1,6 +1,15 @@
 // The host's state for draws.
 import { expect, test } from "@jest/globals";
-import { airModule, attribute, builtin, color, varyingIn, varyingOut } from "../gpu/support/air.js";
+import {
+  airModule,
+  attribute,
+  builtin,
+  color,
+  sampler,
+  texture,
+  varyingIn,
+  varyingOut,
+} from "../gpu/support/air.js";
 import { createTexture, readTexture } from "./support/dawn.js";
 import { bufferOf, gpu, hostOf, render } from "./support/host.js";
 
@@ -28,6 +37,15 @@ const moduleWith = (more = []) =>
         outputs: [color("shade", "float", 0)],
         body: "return",
       },
+      {
+        stage: "fragment",
+        name: "integers",
+        args: [texture("image", "uint", "sample"), sampler("how")],
+        outputs: [color("texel", "uint4", 0)],
+        body: `%pair = call { <4 x i32>, i8 } @air.sample_texture_2d.u.v4i32(ptr addrspace(1) %image, ptr addrspace(2) %how, <2 x float> zeroinitializer, i1 false, <2 x i32> zeroinitializer, i1 true, float 0.0, float 0.0, i32 0)
+          %texel = extractvalue { <4 x i32>, i8 } %pair, 0
+          return`,
+      },
     ],
   });
 
@@ -49,9 +67,9 @@ const descriptor = {
 const triangle = Float32Array.of(-1, -1, -1, 3, 3, -1);
 const indexBuffer = bufferOf(Uint16Array.of(9, 9, 0, 1, 2, 1, 0, 0));
 
-async function drawn(draw) {
+async function drawn(draw, changes) {
   const host = hostOf(moduleWith());
-  const pipeline = host.renderPipeline(descriptor);
+  const pipeline = host.renderPipeline({ ...descriptor, ...changes });
   const targets = [
     createTexture(gpu, { format: "rg32float", size: [1, 1] }),
     createTexture(gpu, { format: "r32float", size: [1, 1] }, Float32Array.of(5)),
@@ -87,6 +105,22 @@ test.each([
   ).toEqual([expected, 5]);
 });
 
+test("an undefined front face is clockwise too", async () => {
+  expect(
+    await drawn((encoder) => encoder.drawPrimitives({ vertexCount: 3, baseInstance: 2 }), {
+      primitive: { cullMode: "back", frontFace: undefined },
+    }),
+  ).toEqual([3, 5]);
+});
+
+test("attributes cannot come from a list, which has no layout", async () => {
+  const drawing = drawn((encoder) => {
+    encoder.setVertexBytes([...triangle], 30);
+    encoder.drawPrimitives({ vertexCount: 3 });
+  });
+  await expect(drawing).rejects.toThrow(/buffer 30.*typed array/);
+});
+
 test("an indirect draw is refused for a function that reads its base", async () => {
   const indirectBuffer = bufferOf(Uint32Array.of(3, 1, 0, 0));
   await expect(drawn((encoder) => encoder.drawPrimitives({ indirectBuffer }))).rejects.toThrow(
@@ -96,9 +130,11 @@ test("an indirect draw is refused for a function that reads its base", async () 
 
 test("points that have a size are refused, and triangles of the same function are not", () => {
   const host = hostOf(moduleWith([builtin("paint", "float", "point_size")]));
-  expect(() =>
-    host.renderPipeline({ ...descriptor, primitive: { topology: "point-list" } }),
-  ).toThrow(/point_size.*not-in-webgpu/);
+  for (const fragment of ["fs", "integers"]) {
+    expect(() =>
+      host.renderPipeline({ ...descriptor, fragment, primitive: { topology: "point-list" } }),
+    ).toThrow(/point_size.*not-in-webgpu/);
+  }
   expect(host.renderPipeline(descriptor).reflection.vertex.name).toBe("vs");
 });
 
@@ -112,5 +148,13 @@ test.each([
   const vertexDescriptor = { ...descriptor.vertexDescriptor, attributes };
   expect(() => hostOf(moduleWith()).renderPipeline({ ...descriptor, vertexDescriptor })).toThrow(
     message,
+  );
+});
+
+test("a step function that WebGPU lacks is refused", () => {
+  const layouts = { 30: { stride: 8 }, 2: { stride: 8, stepFunction: "perPatch" } };
+  const vertexDescriptor = { ...descriptor.vertexDescriptor, layouts };
+  expect(() => hostOf(moduleWith()).renderPipeline({ ...descriptor, vertexDescriptor })).toThrow(
+    /no step function perPatch/,
   );
 });

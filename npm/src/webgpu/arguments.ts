@@ -32,12 +32,18 @@ export class StageArguments {
   readonly samplers = new Map<SlotKey, GPUSampler | FullSampler>();
   /** @internal */
   function: StageFunction | undefined;
+  /**
+   * The values that wait for a function to read them, and so to give them a layout.
+   * @internal
+   */
+  readonly unpacked = new Map<number, Packable>();
 
   /** `length` is for a buffer that is longer than the device can bind. */
   setBuffer(buffer: GPUBuffer | null, offset: number, slot: Slot, length?: number): void {
     const index = this.indexOf("buffer", slot);
     if (!buffer) {
       this.buffers.delete(index);
+      this.unpacked.delete(index);
       return;
     }
     if (offset % 4 !== 0 || offset < 0 || offset + (length ?? 0) > buffer.size) {
@@ -45,7 +51,7 @@ export class StageArguments {
         `the offset ${offset} of buffer ${slot} must be a multiple of 4 within it`,
       );
     }
-    this.buffers.set(index, { buffer, offset, length });
+    this.#bind(index, { buffer, offset, length });
   }
 
   setBufferOffset(offset: number, slot: Slot): void {
@@ -54,12 +60,12 @@ export class StageArguments {
     this.setBuffer(bound.buffer, offset, slot, bound.length);
   }
 
-  /** Copies the bytes. Any other value is laid out as the function of the pipeline declares. */
+  /** Copies the bytes. Any other value is laid out as the next function that reads it declares. */
   setBytes(data: Bytes, slot: Slot): void {
-    this.buffers.set(
-      this.indexOf("buffer", slot),
-      bytesOf(data)?.slice() ?? this.#needFunction(slot).pack(slot, data as Packable),
-    );
+    const index = this.indexOf("buffer", slot);
+    const bytes = bytesOf(data)?.slice() ?? this.function?.pack(index, data as Packable);
+    this.#bind(index, bytes ?? new Uint8Array());
+    if (!bytes) this.unpacked.set(index, structuredClone(data as Packable));
   }
 
   setTexture(texture: GPUTexture | TextureView | null, slot: HandleSlot): void {
@@ -86,6 +92,19 @@ export class StageArguments {
     if (!Number.isInteger(slot) || slot < 0)
       throw new RangeError(`${slot} is no index of a ${kind}`);
     return slot;
+  }
+
+  /** @internal */
+  packFor(reader: StageFunction): void {
+    for (const [index, value] of this.unpacked) {
+      const bytes = reader.pack(index, value);
+      if (bytes) this.#bind(index, bytes);
+    }
+  }
+
+  #bind(index: number, contents: BufferRange | Uint8Array): void {
+    this.buffers.set(index, contents);
+    this.unpacked.delete(index);
   }
 
   #keyOf(kind: SlotKind, slot: HandleSlot): SlotKey {

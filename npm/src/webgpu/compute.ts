@@ -11,7 +11,6 @@ import {
   type FunctionOptions,
   optionsOf,
   probing,
-  refusingEarly,
   StageFunction,
   type Variant,
 } from "./stage-function.js";
@@ -52,9 +51,8 @@ export class ComputePipeline {
     this.reflection = library.translate(name, { ...this.#options, ...probing }).reflection;
     if (this.reflection.stage !== "kernel") throw new TypeError(`${name} is no kernel`);
     this.kernel = new StageFunction(context, this.reflection);
-    refusingEarly(() =>
-      library.translate(name, { ...this.#options, ...this.kernel.easiestState(), target: "wgsl" }),
-    );
+    // So that a refusal does not come in the middle of a pass.
+    library.translate(name, { ...this.#options, ...this.kernel.easiestState(), target: "wgsl" });
     const declared = this.reflection.threadgroup?.maxThreads ?? 1024;
     this.maxTotalThreadsPerThreadgroup = Math.min(
       declared,
@@ -64,7 +62,7 @@ export class ComputePipeline {
 
   /** The bytes of a value for one of the kernel's buffers. */
   pack(slot: Slot, value: Packable): Uint8Array<ArrayBuffer> {
-    return this.kernel.pack(slot, value);
+    return this.kernel.pack(slot, value) ?? new Uint8Array();
   }
 
   /** @internal */
@@ -165,6 +163,7 @@ export class ComputeEncoder extends StageArguments {
 
   #choose(call: TranslateOptions): Variant {
     const { kernel } = this.#current;
+    this.packFor(kernel);
     const threadgroupMemory: Record<number, number> = {};
     for (const { metalIndex } of kernel.reflection.threadgroup?.arguments ?? []) {
       // Metal gives a slot without a length no memory, which a kernel may rightly never touch.

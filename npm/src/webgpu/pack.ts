@@ -125,13 +125,26 @@ class Packer {
   }
 }
 
-/** Vectors and matrices may be nested, or follow one another in one flat list. */
+/** How many numbers fill a type. A struct has no such count, unless it wraps one member. */
+function laneCountOf(layout: TypeLayout, path: string): number | undefined {
+  const [only, ...others] = layout.members ?? [];
+  if (!only) {
+    const { columns, rows } = shapeOf(layout, path);
+    return columns * rows;
+  }
+  const count = others.length === 0 ? laneCountOf(only, path) : undefined;
+  return count && count * (only.arrayLength ?? 1);
+}
+
+/** Vectors, matrices and `metal::array`s may be nested, or follow one another in one flat list. */
 function elementsOf(layout: TypeLayout, value: Packable, path: string): Packable[] {
   if (!isList(value)) return [value];
-  if (layout.members) return Array.from(value);
-  const { columns, rows } = shapeOf(layout, path);
+  const items = Array.from(value);
   const lanes = flatten(value);
-  const count = columns * rows;
+  if (layout.members && lanes.some((lane) => typeof lane === "object")) return items;
+  const count = laneCountOf(layout, path);
+  // Nested arrays may each be short of their length.
+  if (!count || (layout.members && lanes.length !== count && items.some(isList))) return items;
   return Array.from({ length: Math.ceil(lanes.length / count) }, (_, index) =>
     lanes.slice(index * count, (index + 1) * count),
   );

@@ -106,6 +106,8 @@ export class RenderEncoder {
     const pipeline = this.#pipeline;
     if (!pipeline) throw new Error("set a pipeline before a draw");
     const { context } = pipeline.vertex;
+    this.vertex.packFor(pipeline.vertex);
+    if (pipeline.fragment) this.fragment.packFor(pipeline.fragment);
     const variants = pipeline.variantsFor(this.vertex, this.fragment);
     const { vertex, fragment } = variants;
     const values = { ...call, ...oneView };
@@ -117,6 +119,8 @@ export class RenderEncoder {
     [...pipeline.vertexBuffers.keys()].forEach((index, slot) => {
       const bound = this.vertex.buffers.get(index);
       if (!bound) throw new Error(`the vertex descriptor reads buffer ${index}, which is not set`);
+      if (this.vertex.unpacked.has(index))
+        throw new TypeError(`buffer ${index} holds attributes, so its bytes must be a typed array`);
       const { buffer, offset } = "offset" in bound ? bound : context.uploads.add(bound);
       this.#pass.setVertexBuffer(slot, buffer, offset);
     });

@@ -9,7 +9,6 @@ import {
   type FunctionOptions,
   optionsOf,
   probing,
-  refusingEarly,
   StageFunction,
   type Variant,
 } from "./stage-function.js";
@@ -76,12 +75,10 @@ export class RenderPipeline {
     this.fragment =
       this.reflection.fragment && new StageFunction(context, this.reflection.fragment);
 
-    const easiest = refusingEarly(() =>
-      this.#translate(this.vertex.easiestState(), this.fragment?.easiestState(), {
-        target: "wgsl",
-      }),
-    );
-    const sizesPoints = easiest?.vertex.diagnostics.find(({ code }) => code === "not-in-webgpu");
+    const easiest = this.#translate(this.vertex.easiestState(), this.fragment?.easiestState(), {
+      target: "wgsl",
+    });
+    const sizesPoints = easiest.vertex.diagnostics.find(({ code }) => code === "not-in-webgpu");
     if (sizesPoints && primitive?.topology === "point-list")
       throw new TranslationError([{ ...sizesPoints, severity: "error" }]);
     this.vertexBuffers = vertexBuffersOf(this.vertex.reflection, descriptor.vertexDescriptor);
@@ -94,7 +91,7 @@ export class RenderPipeline {
         target && !isWritten(index) ? { ...target, writeMask: 0 } : target,
       ),
       buffers: [...this.vertexBuffers.values()],
-      primitive: { frontFace: "cw", ...primitive } satisfies GPUPrimitiveState,
+      primitive: { ...primitive, frontFace: primitive?.frontFace ?? "cw" },
       depthStencil,
       multisample,
     });

@@ -24,14 +24,42 @@ export const defaultSampler: FullSampler = {
 export const isGpuSampler = (sampler: GPUSampler | SamplerDescriptor): sampler is GPUSampler =>
   "label" in sampler;
 
-export function completeSampler(descriptor: SamplerDescriptor): FullSampler {
-  const unknown = Object.keys(descriptor).find((key) => !(key in defaultSampler));
-  if (unknown !== undefined) {
-    throw new TypeError(
-      `a sampler has no ${unknown}, but ${Object.keys(defaultSampler).join(", ")}`,
-    );
+const choices: Record<string, string[] | undefined> = {
+  addressMode: ["clamp_to_edge", "clamp_to_border", "repeat", "mirrored_repeat"],
+  magFilter: ["nearest", "linear"],
+  minFilter: ["nearest", "linear"],
+  mipFilter: ["none", "nearest", "linear"],
+  compare: [
+    "never",
+    "less",
+    "less_or_equal",
+    "greater",
+    "greater_or_equal",
+    "equal",
+    "not_equal",
+    "always",
+  ],
+  borderColor: ["transparent_black", "opaque_black", "opaque_white"],
+  coordinates: ["normalized", "pixel"],
+};
+
+function checkMember(key: string, value: unknown): void {
+  if (!(key in defaultSampler))
+    throw new TypeError(`a sampler has no ${key}, but ${Object.keys(defaultSampler).join(", ")}`);
+  const isList = key === "addressMode";
+  if (isList && !(Array.isArray(value) && value.length === 3))
+    throw new TypeError(`a sampler's ${key} is a list of three`);
+  const words = choices[key];
+  for (const word of (isList ? value : [value]) as string[]) {
+    if (words && !words.includes(word))
+      throw new TypeError(`a sampler's ${key} is not ${word}, but one of ${words.join(", ")}`);
   }
-  return structuredClone({ ...defaultSampler, ...descriptor });
+}
+
+export function completeSampler(descriptor: SamplerDescriptor): FullSampler {
+  const given = Object.entries<unknown>(descriptor).filter(([, value]) => value !== undefined);
+  for (const [key, value] of given) checkMember(key, value);
+  return structuredClone({ ...defaultSampler, ...Object.fromEntries(given) });
 }
 
 export function knownStateOf(sampler: FullSampler): KnownSampler {

@@ -1,4 +1,3 @@
-import { TranslationError } from "../diagnostic.js";
 import type { Signature, Translation } from "../library.js";
 import type { TranslateOptions } from "../options.js";
 import type { BufferBinding, Reflection } from "../reflection.js";
@@ -23,20 +22,6 @@ export function optionsOf({
 
 /** SPIR-V needs no formats or samplers, so its reflection can tell which slots to look at. */
 export const probing = { target: "spirv", uniformBuffers: true, validate: false } as const;
-
-/** Throws for what no binding could mend, so that it does not happen in the middle of a pass. */
-export function refusingEarly<Result>(translate: () => Result): Result | undefined {
-  try {
-    return translate();
-  } catch (error) {
-    if (
-      error instanceof TranslationError &&
-      error.diagnostics.some(({ code }) => code === "sampler-required")
-    )
-      return undefined;
-    throw error;
-  }
-}
 
 /** One translation of a function, for one state of the host. */
 export interface Variant extends Shader {
@@ -80,11 +65,11 @@ export class StageFunction {
     return binding && keysOf(binding)[0];
   }
 
-  /** Gives no bytes for a buffer that the function never reads. */
-  pack(slot: Slot, value: Packable): Uint8Array<ArrayBuffer> {
+  /** Gives nothing for a buffer that the function never reads. */
+  pack(slot: Slot, value: Packable): Uint8Array<ArrayBuffer> | undefined {
     const index = typeof slot === "string" ? this.indexOf("buffer", slot) : slot;
     const binding = this.#buffers.find(({ metalIndex }) => metalIndex === index);
-    return binding ? pack(binding.layout, value) : new Uint8Array();
+    return binding && pack(binding.layout, value);
   }
 
   /** The options that suit what is bound. */
@@ -110,13 +95,12 @@ export class StageFunction {
     };
   }
 
-  /** With nothing bound, and no limits. */
+  /** With nothing bound, and no limits: no binding could mend what is refused in this state. */
   easiestState(): TranslateOptions {
     const { features } = this.context.profile;
-    return {
-      textureFormats: planTextures(this.reflection, new Map(), features).formats,
-      webgpu: { features },
-    };
+    const { formats, needsStates } = planTextures(this.reflection, new Map(), features);
+    const { samplers } = planSamplers(this.reflection, new Map(), needsStates);
+    return { textureFormats: formats, webgpu: { features, samplers } };
   }
 
   onDevice(state: TranslateOptions): TranslateOptions {

@@ -68,6 +68,8 @@ export function vertexBuffersOf(
       if (!layout)
         throw new TypeError(`the vertex descriptor lacks the layout of buffer ${bufferIndex}`);
       const { stride, stepFunction = "perVertex", stepRate = 1 } = layout;
+      if (!["perVertex", "perInstance", "constant"].includes(stepFunction))
+        throw lacking(`step function ${stepFunction}`, entry);
       if (stepFunction !== "constant" && stepRate !== 1)
         throw lacking(`step rate of ${stepRate}`, entry);
       return {
