@@ -87,6 +87,7 @@ TEST_F(Ir, AMatrixLocalShrinksToTwoLanesOfEach) {
   ir::Resource& matrices = module.addResource(ir::ResourceKind::Thread, "matrices");
   matrices.size = 4 * 256;
   matrices.matrixLaneBytes = 4;
+  module.awareOfSimdGroups = true;
   builder.store(matrices, thread() * 256, builder.zero(ir::kF32.withLanes(2)), 256);
   passes::shrinkMatrixLocals(module);
   EXPECT_EQ(matrices.size, 4 * 8);

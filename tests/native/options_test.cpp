@@ -82,7 +82,7 @@ TEST(Options, NameWhatIsWrong) {
       {"[]", "must be an object"},
       {R"({"flipy": false})", "'flipy'"},
       {R"({"flipY": null})", "'flipY'"},
-      {R"({"target": "dxil"})", "'target' must be spirv, spvasm or ir"},
+      {R"({"target": "dxil"})", "'target' must be spirv, spvasm, ir or wgsl"},
       {R"({"constants": {"A": null}})", "'constants.A'"},
       {R"({"constants": {"A": [[1]]}})", "'constants.A[0]'"},
       {R"({"threadgroupSize": 8})", "'threadgroupSize' must be an array"},

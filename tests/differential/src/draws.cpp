@@ -4,6 +4,7 @@
 #include "stage_modules.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include <nlohmann/json.hpp>
@@ -21,6 +22,7 @@ constexpr uint32_t kElement = 16;
 constexpr uint32_t kFirstCapture = 500;
 /// A depth that stays only where nothing is drawn.
 constexpr float kUntouchedDepth = 0.31830987F;
+constexpr auto kUntouchedDepthBits = std::bit_cast<uint32_t>(kUntouchedDepth);
 
 /// Interleaves attributes in one vertex buffer.
 class Vertices {
@@ -196,7 +198,7 @@ std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& g
         std::copy_n(&resources.textures[draw.colors[output.slot].texture].data[kElement * pixel],
                     4 * output.parameter.type.lanes, &elements[kElement * pixel]);
       else if (output.parameter.attribute == "depth" &&
-               std::memcmp(&depths[4 * pixel], &kUntouchedDepth, 4) != 0)
+               std::memcmp(&depths[4 * pixel], &kUntouchedDepthBits, 4) != 0)
         std::copy_n(&depths[4 * pixel], 4, &elements[kElement * pixel]);
     }
   }
