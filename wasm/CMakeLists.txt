@@ -17,6 +17,9 @@ target_link_options(
   # The caller compiles the module once and makes instances synchronously.
   -sWASM_ASYNC_COMPILATION=0 -sINCOMING_MODULE_JS_API=print,printErr
   --pre-js=${CMAKE_CURRENT_SOURCE_DIR}/instantiate.js
+  # Binaryen would merge functions into huge ones, which V8 takes seconds to optimise, and Node waits
+  # for that before it exits.
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
   # A Content-Security-Policy may forbid eval.
   -sDYNAMIC_EXECUTION=0
   # With the stack first, an overflow traps instead of overwriting static data.
