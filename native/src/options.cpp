@@ -22,21 +22,17 @@ constexpr uint32_t kMaxThreads = 1024;
 constexpr uint32_t kMaxThreadgroupIndex = ir::kFunctionConstantIds - ir::kThreadgroupLengthIds - 1;
 // These are far beyond any device, and keep sums from overflowing.
 constexpr uint32_t kMaxThreadgroupBytes = 1U << 20U;
-constexpr uint32_t kMaxSlot = 0xFFFF;
 
 auto into(bool& flag) {
   return [&flag](const OptionValue& value) { flag = value.boolean(); };
 }
 
 auto into(uint32_t& slot) {
-  return [&slot](const OptionValue& value) { slot = value.number(0, kMaxSlot); };
+  return [&slot](const OptionValue& value) { slot = value.slot(); };
 }
 
 auto into(std::set<uint32_t>& slots) {
-  return [&slots](const OptionValue& value) {
-    for (const OptionValue& item : value.items())
-      slots.insert(item.number(0, kMaxSlot));
-  };
+  return [&slots](const OptionValue& value) { slots = value.slots(); };
 }
 
 auto into(BindingLayout& layout) {

@@ -5,15 +5,6 @@
 namespace metal2vulkan {
 namespace {
 
-constexpr uint32_t kMaxSlot = 0xFFFF;
-
-std::set<uint32_t> readSlots(const OptionValue& value) {
-  std::set<uint32_t> slots;
-  for (const OptionValue& item : value.items())
-    slots.insert(item.number(0, kMaxSlot));
-  return slots;
-}
-
 /// `names` lists the enumerators in their order.
 template <typename Enum> auto into(Enum& field, std::vector<llvm::StringRef> names) {
   return [&field, names = std::move(names)](const OptionValue& value) {
@@ -66,7 +57,7 @@ void readSamplers(const OptionValue& value, WebGpuOptions& options) {
 void readSharedBuffers(const OptionValue& value, WebGpuOptions& options) {
   std::set<uint32_t> seen;
   for (const OptionValue& item : value.items())
-    for (const uint32_t slot : options.sharedBuffers.emplace_back(readSlots(item)))
+    for (const uint32_t slot : options.sharedBuffers.emplace_back(item.slots()))
       if (!seen.insert(slot).second)
         value.reject("lists that have no index in common");
 }
@@ -103,9 +94,9 @@ void readWebGpuOptions(const OptionValue& value, Options& options) {
       {{"features", with(readFeatures)},
        {"limits", with(readLimits)},
        {"sharedBuffers", with(readSharedBuffers)},
-       {"packedBuffers", [&](const OptionValue& slots) { own.packedBuffers = readSlots(slots); }},
+       {"packedBuffers", [&](const OptionValue& list) { own.packedBuffers = list.slots(); }},
        {"unfilterableTextures",
-        [&](const OptionValue& slots) { own.unfilterableTextures = readSlots(slots); }},
+        [&](const OptionValue& list) { own.unfilterableTextures = list.slots(); }},
        {"samplers", with(readSamplers)},
        {"interpolation", with(readInterpolation)}});
 }

@@ -13,7 +13,11 @@
 namespace metal2vulkan::passes {
 namespace {
 
-[[nodiscard]] Failure adaptKernel(ir::Module& module, const Options& options) {
+[[nodiscard]] Failure adaptThreads(ir::Module& module, const Options& options) {
+  if (module.stage != Stage::Kernel) {
+    useSubgroups(module, options);
+    return std::nullopt;
+  }
   if (Failure failure = refuseUnpairedBarriers(module))
     return failure;
   const bool emulatesSimd = !options.subgroupSize;
@@ -41,9 +45,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   // Before masks, whose variables would hide what is known about an offset.
   inferAlignment(module);
   markDivergentIndices(module);
-  if (module.stage != Stage::Kernel)
-    useSubgroups(module, options);
-  else if (Failure failure = adaptKernel(module, options))
+  if (Failure failure = adaptThreads(module, options))
     return failure;
 
   if (Failure failure = chooseElementTypes(module, features))
@@ -80,9 +82,7 @@ Failure adaptToWebGpu(ir::Module& module, const Options& options,
   if (Failure failure = webgpu::emulateSamplers(module, options))
     return failure;
   webgpu::adaptTextures(module, options);
-  if (module.stage != Stage::Kernel)
-    useSubgroups(module, options);
-  else if (Failure failure = adaptKernel(module, options))
+  if (Failure failure = adaptThreads(module, options))
     return failure;
 
   webgpu::keepInWords(module, options);

@@ -4,6 +4,7 @@
 //
 // The barriers of a branch's arms are paired, so that threads in different arms meet.
 
+#include "ir/branches.h"
 #include "ir/expr.h"
 #include "passes/synchronization.h"
 #include "passes/uniformity.h"
@@ -234,23 +235,6 @@ private:
     });
   }
 
-  ir::Values armConditions(Value branch) {
-    const Expr selector(builder_, branch->operands[0]);
-    if (branch->op == Op::If)
-      return {selector, !selector};
-    ir::Values conditions;
-    Expr isListed(builder_, builder_.boolean(false));
-    for (const std::vector<uint32_t>& cases : branch->construct().cases) {
-      Expr matches(builder_, builder_.boolean(false));
-      for (const uint32_t value : cases)
-        matches = matches | (selector == value);
-      conditions.push_back(matches);
-      isListed = isListed | matches;
-    }
-    conditions.push_back(!isListed);
-    return conditions;
-  }
-
   void convertBranch(Value branch) {
     llvm::SmallVector<ir::Variable*, 2> masks;
     for (size_t arm = 0; arm < branch->regions().size(); ++arm) {
@@ -264,7 +248,7 @@ private:
       }
     }
     masked([&] {
-      for (const auto [mask, condition] : llvm::zip(masks, armConditions(branch)))
+      for (const auto [mask, condition] : llvm::zip(masks, ir::armConditions(builder_, *branch)))
         builder_.set(*mask, condition);
     });
     llvm::SmallVector<ir::Region, 2> arms;

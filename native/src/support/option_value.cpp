@@ -45,6 +45,18 @@ uint32_t OptionValue::number(uint32_t least, uint32_t most) const {
   return least;
 }
 
+uint32_t OptionValue::slot() const {
+  constexpr uint32_t kMaxSlot = 0xFFFF;
+  return number(0, kMaxSlot);
+}
+
+std::set<uint32_t> OptionValue::slots() const {
+  std::set<uint32_t> numbers;
+  for (const OptionValue& item : items())
+    numbers.insert(item.slot());
+  return numbers;
+}
+
 size_t OptionValue::choice(llvm::ArrayRef<llvm::StringRef> names) const {
   const auto* found = llvm::find(names, json_.getAsString().value_or(""));
   if (found != names.end())

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <set>
+
 namespace metal2vulkan {
 
 /// An object's own order depends on the build, and so would the first fault that is found in it.
@@ -34,6 +36,9 @@ public:
   bool boolean() const;
   std::string text() const;
   uint32_t number(uint32_t least, uint32_t most) const;
+  /// A Metal index, a set or a binding.
+  uint32_t slot() const;
+  std::set<uint32_t> slots() const;
   /// The position of the string among `names`.
   size_t choice(llvm::ArrayRef<llvm::StringRef> names) const;
   std::vector<OptionValue> items() const;

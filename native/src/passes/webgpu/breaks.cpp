@@ -1,11 +1,10 @@
-#include "ir/expr.h"
+#include "ir/branches.h"
 #include "ir/rewrite.h"
 #include "passes/webgpu/passes.h"
 
 namespace metal2vulkan::passes::webgpu {
 namespace {
 
-using ir::Expr;
 using ir::Op;
 using ir::Value;
 
@@ -55,19 +54,9 @@ private:
 
   /// One after the other, as WGSL limits how deep they nest.
   void placeAsBranches(const ir::Instruction& choice) {
-    const Expr selector(builder_, choice.operands[0]);
-    const auto placeArm = [&](Value condition, ir::Region& arm) {
+    const ir::Values conditions = ir::armConditions(builder_, choice);
+    for (const auto [condition, arm] : llvm::zip(conditions, choice.regions()))
       builder_.ifThen(condition, [&] { builder_.region() = std::move(arm); });
-    };
-    Expr isListed(builder_, builder_.boolean(false));
-    for (const auto [cases, arm] : llvm::zip(choice.construct().cases, choice.regions())) {
-      Expr matches(builder_, builder_.boolean(false));
-      for (const uint32_t value : cases)
-        matches = matches | (selector == value);
-      isListed = isListed | matches;
-      placeArm(matches, arm);
-    }
-    placeArm(!isListed, choice.regions().back());
   }
 
   ir::Builder builder_;

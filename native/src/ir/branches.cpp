@@ -1,0 +1,24 @@
+#include "ir/branches.h"
+
+#include "ir/expr.h"
+
+namespace metal2vulkan::ir {
+
+Values armConditions(Builder& builder, const Instruction& branch) {
+  const Expr selector(builder, branch.operands[0]);
+  if (branch.op == Op::If)
+    return {selector, !selector};
+  Values conditions;
+  Expr isListed(builder, builder.boolean(false));
+  for (const std::vector<uint32_t>& cases : branch.construct().cases) {
+    Expr matches(builder, builder.boolean(false));
+    for (const uint32_t value : cases)
+      matches = matches | (selector == value);
+    conditions.push_back(matches);
+    isListed = isListed | matches;
+  }
+  conditions.push_back(!isListed);
+  return conditions;
+}
+
+} // namespace metal2vulkan::ir
