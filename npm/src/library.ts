@@ -2,10 +2,12 @@
 
 import type { CoreLibrary, CoreStage, Reply } from "./core.js";
 import type { Diagnostic } from "./diagnostic.js";
+import { checkStages } from "./linked-functions.js";
 import { mergeConstants, optionsToJson } from "./options-json.js";
 import type { Target, TranslateOptions } from "./options.js";
 import type { PipelineLayout, Reflection } from "./reflection.js";
-import type { Outcome, Sandbox, Source } from "./sandbox.js";
+import type { Outcome, Sandbox } from "./sandbox.js";
+import type { Source } from "./source.js";
 
 export type Stage =
   | "vertex"
@@ -62,19 +64,19 @@ type SlotOptions = Pick<
 >;
 
 /** A function's name, or that with what only its stage has. */
-export type LinkedFunction =
+export type LinkedFunction<L = Library> =
   | string
   | (SlotOptions & {
       name: string;
       /** Another library of the same translator. */
-      library?: Library;
+      library?: L;
       /** These go over the `constants` of the options. */
       constants?: TranslateOptions["constants"];
     });
 
-export interface LinkedFunctions {
-  vertex: LinkedFunction;
-  fragment: LinkedFunction;
+export interface LinkedFunctions<L = Library> {
+  vertex: LinkedFunction<L>;
+  fragment: LinkedFunction<L>;
 }
 
 /** Two modules that fit each other, and no other module. */
@@ -82,10 +84,6 @@ export interface Pipeline<Code extends Words | string = Words | string> {
   vertex: Translation<Code>;
   fragment: Translation<Code>;
   layout: PipelineLayout;
-}
-
-function hasBothStages(functions: Partial<LinkedFunctions> | undefined): boolean {
-  return Boolean(functions?.vertex && functions.fragment);
 }
 
 function readStage({ value, diagnostics }: CoreStage): Translation {
@@ -139,9 +137,7 @@ export class Library implements Disposable {
   ): Pipeline<string>;
   link(functions: LinkedFunctions, options?: TranslateOptions): Pipeline;
   link(functions: LinkedFunctions, options: TranslateOptions = {}): Pipeline {
-    if (!hasBothStages(functions)) {
-      throw new TypeError("link takes its functions as { vertex, fragment }");
-    }
+    checkStages(functions);
     const vertex = this.#stage(functions.vertex, options);
     const fragment = this.#stage(functions.fragment, options);
     const { value } = this.#sandbox.callBoth([vertex.source, fragment.source], (first, second) =>

@@ -1,22 +1,11 @@
-// The entry point for Node, whose fetch does not read files.
+// The entry point for Node.
 
-import { readFile } from "node:fs/promises";
-import {
-  fetchAndCompile,
-  loadTranslator,
-  type Translator,
-  type TranslatorOptions,
-  type WasmSource,
-} from "./translator.js";
+import { loadTranslator, type Translator } from "./translator.js";
+import { readAndCompile } from "./wasm-file.js";
+import type { TranslatorOptions, WasmSource } from "./wasm-source.js";
 
 export * from "./index.js";
 
-async function compileAt(location: string | URL): Promise<WebAssembly.Module> {
-  const text = String(location);
-  if (/^(https?|data):/.test(text)) return fetchAndCompile(location);
-  return WebAssembly.compile(await readFile(text.startsWith("file:") ? new URL(text) : text));
-}
-
 export function createTranslator(wasm: TranslatorOptions | WasmSource = {}): Promise<Translator> {
-  return loadTranslator(wasm, compileAt);
+  return loadTranslator(wasm, readAndCompile);
 }

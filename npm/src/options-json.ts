@@ -22,8 +22,8 @@ export function mergeConstants(shared: Constants, own: Constants): Constants {
   return { ...(preserve("", shared) as Constants), ...(preserve("", own) as Constants) };
 }
 
-/** The text for the core's `parseOptions`, which alone checks the options. */
-export function optionsToJson(options: TranslateOptions): string {
+/** The text for the core's `parseOptions`, which alone checks the options; or of a call's arguments. */
+export function optionsToJson(options: TranslateOptions | readonly unknown[]): string {
   return JSON.stringify(options, (key, value: unknown): unknown =>
     key === "constants" && value !== undefined
       ? JSON.parse(JSON.stringify(value, preserveConstant))

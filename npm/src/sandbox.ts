@@ -1,11 +1,6 @@
 import createCore, { type Core, type CoreLibrary, type Reply } from "./core.js";
 import { type Diagnostic, TranslationError } from "./diagnostic.js";
-
-/** What it takes to open a library again in another instance. */
-export interface Source {
-  readonly bytes: Uint8Array;
-  readonly checkHashes: boolean;
-}
+import type { Source } from "./source.js";
 
 export interface Outcome<T> {
   value: T;

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import { type Diagnostic, TranslationError } from "../diagnostic.js";
 import type { FunctionInfo, Pipeline, Signature, Translation } from "../library.js";
 import type { TranslateOptions } from "../options.js";
-import type { OpenOptions } from "../translator.js";
+import type { OpenOptions } from "../source.js";
 import type { LinkRequest, Request, Response } from "./worker.js";
 
 export const defaultTimeoutSeconds = 60;

@@ -4,7 +4,8 @@ import { parentPort } from "node:worker_threads";
 import { type Diagnostic, TranslationError } from "../diagnostic.js";
 import type { Library } from "../library.js";
 import type { TranslateOptions } from "../options.js";
-import { type OpenOptions, Translator } from "../translator.js";
+import type { OpenOptions } from "../source.js";
+import { Translator } from "../translator.js";
 
 export interface LinkRequest {
   vertex: string;

@@ -44,6 +44,12 @@ export const partlyRefused = kernels(
   "declare void @air.no_such_intrinsic(ptr addrspace(1))",
 );
 
+/** The kernel `long` takes a time that grows with `steps`, and `short` none. */
+export function longAndShort(steps) {
+  const store = (_, step) => `store volatile i32 ${step}, ptr addrspace(1) %out`;
+  return kernels([["long", Array.from({ length: steps }, store).join("\n")], ["short"]]);
+}
+
 /** The example `reduce`, with its constant of type `ulong` and converted to the factor. */
 export const wideConstant = example("reduce")
   .replaceAll("INIT_0_f", "INIT_0_m")

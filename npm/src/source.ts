@@ -1,0 +1,28 @@
+export interface OpenOptions {
+  /** Compares a metallib's modules with their SHA-256 before LLVM reads them. True by default. */
+  checkHashes?: boolean;
+}
+
+/** The bytes of a metallib, of AIR bitcode or of `.ll` text; or that text as a string. */
+export type Input = ArrayBufferView | ArrayBuffer | string;
+
+/** What it takes to open a library again in another instance. */
+export interface Source {
+  readonly bytes: Uint8Array;
+  readonly checkHashes: boolean;
+}
+
+/** Unlike `instanceof`, this knows a buffer from another realm, such as a frame or a test runner. */
+export function isArrayBuffer(value: unknown): value is ArrayBuffer {
+  return Object.prototype.toString.call(value) === "[object ArrayBuffer]";
+}
+
+/** The input's bytes, in the caller's buffer unless it is text. */
+export function viewOf(input: Input): Uint8Array {
+  if (typeof input === "string") return new TextEncoder().encode(input);
+  if (isArrayBuffer(input)) return new Uint8Array(input);
+  if (ArrayBuffer.isView(input)) {
+    return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+  }
+  throw new TypeError("open() takes a Uint8Array, an ArrayBuffer, or .ll text as a string");
+}
