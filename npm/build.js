@@ -1,12 +1,14 @@
 // Fills dist/ from the TypeScript sources and from the WebAssembly build in build/wasm/.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { createGenerator } from "ts-json-schema-generator";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
+// A source file that is gone must not leave its output in the package.
+rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist", { recursive: true });
 for (const file of ["core.js", "core.wasm"]) copyFileSync(`build/wasm/${file}`, `dist/${file}`);
 

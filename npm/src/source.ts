@@ -1,3 +1,5 @@
+import { TranslationError } from "./diagnostic.js";
+
 export interface OpenOptions {
   /** Compares a metallib's modules with their SHA-256 before LLVM reads them. True by default. */
   checkHashes?: boolean;
@@ -17,12 +19,28 @@ export function isArrayBuffer(value: unknown): value is ArrayBuffer {
   return Object.prototype.toString.call(value) === "[object ArrayBuffer]";
 }
 
-/** The input's bytes, in the caller's buffer unless it is text. */
-export function viewOf(input: Input): Uint8Array {
+/** WebAssembly's memory must hold the input, and as much again for the translator. */
+const maxInputBytes = 2 ** 30;
+
+export function checkInputSize(bytes: number): void {
+  if (bytes <= maxInputBytes) return;
+  const message = "the input is larger than 1 GiB";
+  const hint = "split the library into smaller ones";
+  throw new TranslationError([{ severity: "error", code: "too-large", message, hint }]);
+}
+
+function bytesOf(input: Input): Uint8Array {
   if (typeof input === "string") return new TextEncoder().encode(input);
   if (isArrayBuffer(input)) return new Uint8Array(input);
   if (ArrayBuffer.isView(input)) {
     return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
   }
   throw new TypeError("open() takes a Uint8Array, an ArrayBuffer, or .ll text as a string");
+}
+
+/** The input's bytes, in the caller's buffer unless it is text. */
+export function viewOf(input: Input): Uint8Array {
+  const bytes = bytesOf(input);
+  checkInputSize(bytes.length);
+  return bytes;
 }

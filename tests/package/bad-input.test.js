@@ -44,7 +44,15 @@ test.each([
   ["--json-lines saxpy.air", /unknown option '--json-lines'/],
   ["-o out/", /missing required argument 'input'/],
   ["missing.air", /cannot read missing\.air: no such file/],
-  [". -o out/", /cannot read \..*directory/],
+  ["saxpy.air --options .", /cannot read \..*directory/],
+  ["saxpy.air missing.air -o out/", /cannot read missing\.air/],
+  ["saxpy.air sprite.ll --entry sapxy", /no input has a function 'sapxy'/],
+  ["saxpy.air reduce.ll --stage vertex", /no input has a vertex function/],
+  ["saxpy.air sprite.ll --constant N=1", /constant N/],
+  ["saxpy.air reduce.ll -o one.spv", /2 functions.*one\.spv/],
+  ["saxpy.air - -o out/", /standard input is one of several/],
+  ["- --watch", /cannot be watched/],
+  ["saxpy.air --jobs 0", /at least 1/],
   ["saxpy.air --entry sapxy", /sapxy.*saxpy/],
   ["saxpy.air --entry saxpy --entry sapxy", /sapxy/],
   ["saxpy.air --stage vertex", /no vertex function/],
@@ -67,10 +75,10 @@ test.each([
   ["saxpy.air a.spv -o b.spv", /both a\.spv and b\.spv/],
   ["saxpy.air a.spv --emit-meta ./a.spv", /written twice/],
   ["saxpy.air - --emit-meta -", /standard output can take only one/],
-  ["saxpy.air ./saxpy.air", /overwrite an input/],
+  ["saxpy.air -o ./saxpy.air", /overwrite an input/],
   ["saxpy.air a.spv --emit-meta saxpy.air", /overwrite an input/],
   ["saxpy.air -o . --options saxpy.json", /overwrite an input/],
-  ["saxpy.air other.metallib", /one input at a time/],
+  ["saxpy.air -o other.metallib", /is a Metal file/],
   ["saxpy.air -o sprite.ll/out/", /cannot write sprite\.ll\/out.*not a directory/],
   ["saxpy.air a.spv --emit-meta sprite.ll/a.json", /cannot write sprite\.ll\/a\.json/],
   ["link sprite.ll --vertex sprite_vertex", /required option '--fragment/],
@@ -97,7 +105,7 @@ test.each([
 test("the input is not overwritten under another name", () => {
   const space = workspace({ in: air });
   linkSync(space.path("in"), space.path("alias.spv"));
-  expectFailure(space.run("in alias.spv"), 1, /overwrite an input/);
+  expectFailure(space.run("in -o alias.spv"), 1, /overwrite an input/);
 });
 
 test("one unwritable file keeps the others from being written", () => {

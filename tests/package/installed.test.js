@@ -13,8 +13,9 @@ const installed = project.path("node_modules/metal2vulkan");
 
 beforeAll(() => {
   const npm = (...args) => execFileSync("npm", args, { cwd: project.folder, stdio: "pipe" });
-  // The dependency is packed from the checkout too, so that the test needs no network.
-  npm("pack", "--ignore-scripts", inCheckout(""), inCheckout("node_modules/commander"));
+  // The dependencies are packed from the checkout too, so that the test needs no network.
+  const dependencies = ["commander", "chokidar", "readdirp"].map((name) => `node_modules/${name}`);
+  npm("pack", "--ignore-scripts", ...["", ...dependencies].map(inCheckout));
   const tarballs = readdirSync(project.folder).filter((name) => name.endsWith(".tgz"));
   npm("install", "--offline", "--no-audit", ...tarballs.map(project.path));
 });

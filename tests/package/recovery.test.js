@@ -1,8 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { createTranslator, TranslationError } from "metal2vulkan";
-import { TranslatorThread } from "../../dist/cli/thread.js";
-import { thrownBy, validate, workspace } from "./support/run.js";
-import { bitcode, crashingText, example, kernels, metallib } from "./support/shaders.js";
+import { thrownBy, workspace } from "./support/run.js";
+import { bitcode, crashingText, example, longAndShort, metallib } from "./support/shaders.js";
 
 test("a trap is a diagnostic, and open libraries survive it with their own bytes", async () => {
   const translator = await createTranslator();
@@ -45,20 +44,9 @@ test("damaged modules neither print nor disturb their library's other functions"
   expect(read("out/saxpy.spv")).toEqual(alone.bytes);
 });
 
-test("a function that passes the time limit is ended, and the next one translates", async () => {
-  const steps = Array.from({ length: 20_000 }, (_, step) => {
-    return `store volatile i32 ${step}, ptr addrspace(1) %out`;
-  });
-  const thread = new TranslatorThread();
-  try {
-    await thread.open(Buffer.from(kernels([["long", steps.join("\n")], ["short"]])));
-    thread.timeoutSeconds = 0.001;
-    await expect(thread.translate("long", {})).rejects.toMatchObject({
-      diagnostics: [{ code: "timed-out", entry: "long" }],
-    });
-    thread.timeoutSeconds = 0;
-    validate((await thread.translate("short", {})).code);
-  } finally {
-    await thread.stop();
-  }
+test("a function that passes the time limit is refused", () => {
+  const space = workspace({ in: metallib([["long", bitcode(longAndShort(100_000))]]) });
+  const { status, stderr } = space.run("in --timeout 0.001");
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/FALLBACK.*within 0\.001 s.*--timeout.*\[timed-out\]/);
 });

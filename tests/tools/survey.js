@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
-import { refusalOf } from "../../dist/cli/failure.js";
-import { TranslatorThread } from "../../dist/cli/thread.js";
+import { createTranslator, TranslationError } from "metal2vulkan/worker";
+import { isWrongCall, refusalOf } from "../../dist/cli/failure.js";
 
 const outcomes = { crashed: "crashed", "timed-out": "hung" };
 
-function failed(error) {
-  const diagnostic = refusalOf(error).find(({ severity }) => severity === "error");
+function failed(diagnostics) {
+  if (isWrongCall(diagnostics)) throw new TranslationError(diagnostics);
+  const diagnostic = diagnostics.find(({ severity }) => severity === "error");
   return { outcome: outcomes[diagnostic.code] ?? "refused", diagnostic };
 }
 
@@ -15,25 +16,24 @@ function failed(error) {
  * entry. `onTranslated` sees each translation.
  */
 export async function survey(files, { options = {}, timeoutSeconds, onTranslated } = {}) {
-  const thread = new TranslatorThread();
-  thread.timeoutSeconds = timeoutSeconds ?? thread.timeoutSeconds;
+  const translator = await createTranslator({ timeLimit: timeoutSeconds && timeoutSeconds * 1000 });
   const results = [];
   try {
     for (const { project, name: file, path } of files) {
-      const functions = await thread.open(readFileSync(path)).catch((error) => {
-        results.push({ project, file, ...failed(error) });
-        return [];
+      const library = await translator.open(readFileSync(path)).catch((error) => {
+        results.push({ project, file, ...failed(refusalOf(error)) });
       });
-      for (const { name: entry, stage } of functions) {
-        const result = await thread.translate(entry, options).then((translation) => {
-          onTranslated?.(translation, `${file}: ${entry}`);
-          return { outcome: "translated" };
-        }, failed);
-        results.push({ project, file, entry, stage, ...result });
+      const translations = (await library?.translateAll(undefined, options)) ?? [];
+      for (const [index, result] of translations.entries()) {
+        const { name: entry, stage } = library.functions[index];
+        if (result.ok) onTranslated?.(result, `${file}: ${entry}`);
+        const outcome = result.ok ? { outcome: "translated" } : failed(result.diagnostics);
+        results.push({ project, file, entry, stage, ...outcome });
       }
+      library?.close();
     }
   } finally {
-    await thread.stop();
+    translator.close();
   }
   return results;
 }

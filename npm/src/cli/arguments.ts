@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { defaultTimeoutSeconds } from "./thread.js";
+import { defaultTimeLimit } from "../worker/translator.js";
+import { splitArguments } from "./destinations.js";
 
 export interface CommonFlags {
   entry?: string[];
@@ -8,6 +9,8 @@ export interface CommonFlags {
   stage: "auto" | "vertex" | "fragment" | "kernel" | "compute" | "passthrough";
   checkHashes: boolean;
   timeout: number;
+  jobs?: number;
+  watch?: boolean;
   json?: boolean;
 }
 
@@ -41,9 +44,9 @@ export interface LinkFlags extends TranslateFlags {
 }
 
 export type Invocation =
-  | { command: "inspect"; input: string; flags: CommonFlags }
-  | { command: "link"; input: string; fragmentInput?: string; flags: LinkFlags }
-  | { command: "translate"; input: string; outputFile?: string; flags: TranslateFlags };
+  | { command: "inspect"; inputs: string[]; flags: CommonFlags }
+  | { command: "link"; inputs: [vertex: string, fragment?: string]; flags: LinkFlags }
+  | { command: "translate"; inputs: string[]; outputFile?: string; flags: TranslateFlags };
 
 function wholeNumber(text: string): number {
   if (!/^\s*\d+\s*$/.test(text)) throw new InvalidArgumentError(`"${text}" is not a whole number.`);
@@ -57,6 +60,11 @@ const appendNumbers = (text: string, earlier: number[] = []): number[] => [
   ...wholeNumbers(text),
 ];
 
+function jobCount(text: string): number {
+  if (wholeNumber(text) < 1) throw new InvalidArgumentError("Give at least 1.");
+  return Number(text);
+}
+
 function seconds(text: string): number {
   if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("Give a number of seconds.");
   return Number(text);
@@ -68,6 +76,9 @@ function path(text: string): string {
 }
 
 const append = (name: string, names: string[] = []): string[] => [...names, name];
+const appendPath = (text: string, paths?: string[]): string[] => append(path(text), paths);
+
+const inputsHelp = ".metallib, .air or .ll files, folders of them, or - for standard input";
 
 /** Collects repeated KEY=VALUE arguments. */
 function assignments<T>(parse: (text: string) => T) {
@@ -89,7 +100,7 @@ function withSelection(command: Command): Command {
 function withCommonOptions(command: Command): Command {
   return command
     .option("--no-check-hashes", "read a metallib whose SHA-256 hashes do not match")
-    .option("--timeout <seconds>", "for each function; 0 is none", seconds, defaultTimeoutSeconds)
+    .option("--timeout <seconds>", "for each function; 0 is none", seconds, defaultTimeLimit / 1000)
     .option("--json", "print one JSON array on standard output, and nothing else there");
 }
 
@@ -121,7 +132,8 @@ function withTranslateOptions(command: Command): Command {
     .option("--profile <file>", "a Khronos profiles JSON that describes the device", path)
     .option("--options <file>", "the JavaScript API's options as JSON; flags override it", path)
     .option("--no-flip-y", "for hosts that use a viewport of negative height")
-    .option("--no-validate", "skip SPIRV-Tools' validator");
+    .option("--no-validate", "skip SPIRV-Tools' validator")
+    .option("-w, --watch", "translate again whenever an input changes");
 }
 
 function linkCommand(): Command {
@@ -137,9 +149,9 @@ function linkCommand(): Command {
 
 function translateCommand(): Command {
   const command = new Command("metal2vulkan")
-    .description("Translates compiled Metal shaders to Vulkan SPIR-V.")
-    .argument("<input>", "a .metallib, .air or .ll file, or - for standard input")
-    .argument("[output]", "the file to write one function to", path)
+    .description("Translates compiled Metal shaders to Vulkan SPIR-V and WebGPU WGSL.")
+    .argument("<input...>", inputsHelp, appendPath)
+    .option("-j, --jobs <n>", "the most workers at once (default: the cores, up to 8)", jobCount)
     .option("-o, --output <path>", "a folder, a file or - (default: INPUT.out/)", path)
     .option("--emit-meta <file>", "where to write one function's reflection", path);
   return withSelection(withTranslateOptions(command)).addHelpText(
@@ -148,6 +160,8 @@ function translateCommand(): Command {
 Examples:
   metal2vulkan shaders.metallib -o out/              out/NAME.spv and out/NAME.json for each
   metal2vulkan shaders.metallib --entry blur -o blur.spv
+  metal2vulkan in.air out.spv                        the second of two arguments is the output
+  metal2vulkan shaders/ -o out/ --watch              out/FILE/NAME.spv, kept up to date
   metal2vulkan link shaders.metallib --vertex vs --fragment fs -o out/
   metal2vulkan inspect shaders.metallib              functions, stages and arguments
 
@@ -172,16 +186,15 @@ export function parseArguments(args: string[], print: (text: string) => void): I
   if (args[0] === "inspect") {
     const inspect = new Command("metal2vulkan inspect")
       .description("Lists functions with their stages, versions and arguments.")
-      .argument("<input>", "a .metallib, .air or .ll file, or - for standard input");
-    const [input] = parse(withSelection(inspect), args.slice(1)).processedArgs as [string];
-    return { command: "inspect", input, flags: inspect.opts() };
+      .argument("<input...>", inputsHelp, appendPath);
+    const inputs = parse(withSelection(inspect), args.slice(1)).args;
+    return { command: "inspect", inputs, flags: inspect.opts() };
   }
   if (args[0] === "link") {
     const link = parse(linkCommand(), args.slice(1));
-    const [input, fragmentInput] = link.processedArgs as [string, string?];
-    return { command: "link", input, fragmentInput, flags: link.opts() };
+    return { command: "link", inputs: link.args as [string, string?], flags: link.opts() };
   }
   const translate = parse(translateCommand(), args);
-  const [input, outputFile] = translate.processedArgs as [string, string?];
-  return { command: "translate", input, outputFile, flags: translate.opts() };
+  const flags = translate.opts<TranslateFlags>();
+  return { command: "translate", ...splitArguments(translate.args, flags), flags };
 }

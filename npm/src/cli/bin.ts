@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { TranslatorThread } from "./thread.js";
+import { prestart } from "./prestart.js";
 
-// The worker starts first, so that it boots while this thread loads the rest.
-const thread = new TranslatorThread();
+// The first worker starts now, so that it boots while this thread loads the rest.
+const platform = prestart();
 const { main } = await import("./main.js");
-process.exit(await main(process.argv.slice(2), thread));
+process.exit(await main(process.argv.slice(2), platform));

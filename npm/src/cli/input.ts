@@ -1,17 +1,48 @@
-import { readFile } from "node:fs/promises";
-import type { FunctionInfo } from "../library.js";
+import { open } from "node:fs/promises";
+import { TranslationError } from "../diagnostic.js";
+import { checkInputSize } from "../source.js";
+import type { AsyncLibrary } from "../worker/library.js";
+import type { AsyncTranslator } from "../worker/translator.js";
 import type { CommonFlags } from "./arguments.js";
-import { failure, ioError, usageError } from "./failure.js";
-import type { TranslatorThread } from "./thread.js";
+import { failure, ioError } from "./failure.js";
+
+/** A pipe or a device has no size to check beforehand, and may never end. */
+async function readStream(stream: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    checkInputSize((size += chunk.length));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
 
 export async function readBytes(path: string): Promise<Uint8Array> {
   try {
-    if (path !== "-") return await readFile(path);
-    const { buffer } = await import("node:stream/consumers");
-    return await buffer(process.stdin);
+    if (path === "-") return await readStream(process.stdin);
+    const file = await open(path);
+    try {
+      const stats = await file.stat();
+      checkInputSize(stats.size);
+      return await (stats.isFile() ? file.readFile() : readStream(file.createReadStream()));
+    } finally {
+      await file.close();
+    }
   } catch (cause) {
+    if (cause instanceof TranslationError) throw cause;
     throw ioError(`read ${path}`, cause, "give the path of a readable file");
   }
+}
+
+export async function openLibrary(
+  path: string,
+  { checkHashes }: CommonFlags,
+  translator: AsyncTranslator,
+): Promise<AsyncLibrary> {
+  const bytes = await readBytes(path);
+  // Node keeps small buffers in a pool that they share.
+  const transfer = bytes.length === bytes.buffer.byteLength;
+  return translator.open(bytes, { checkHashes, transfer });
 }
 
 export async function readJsonObject(path: string): Promise<Record<string, unknown>> {
@@ -29,46 +60,4 @@ export async function readJsonObject(path: string): Promise<Record<string, unkno
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export interface Selection {
-  all: FunctionInfo[];
-  selected: FunctionInfo[];
-}
-
-const stageAliases = new Map([
-  ["compute", "kernel"],
-  ["passthrough", "fragment"],
-]);
-
-/** Opens the input on the thread, and picks the functions that the flags ask for. */
-export async function openInput(
-  input: string,
-  flags: CommonFlags,
-  thread: TranslatorThread,
-): Promise<Selection> {
-  thread.timeoutSeconds = flags.timeout;
-  const all = await thread.open(await readBytes(input), { checkHashes: flags.checkHashes });
-
-  const names = new Set([...(flags.entry ?? []), ...(flags.function ?? [])]);
-  for (const name of names) {
-    // The core refuses the name, and says which ones there are.
-    if (!all.some((info) => info.name === name)) await thread.describe(name);
-  }
-  const named = names.size > 0 ? all.filter(({ name }) => names.has(name)) : all;
-  if (flags.stage === "auto") return { all, selected: named };
-
-  const stage = stageAliases.get(flags.stage) ?? flags.stage;
-  const other = named.find((info) => info.stage !== stage);
-  if (other && names.size > 0) {
-    throw usageError(
-      `the stage of ${other.name} is ${other.stage}, not ${stage}`,
-      "leave out --stage",
-    );
-  }
-  const selected = named.filter((info) => info.stage === stage);
-  if (selected.length === 0) {
-    throw usageError(`${input} has no ${stage} function`, '"metal2vulkan inspect" lists them all');
-  }
-  return { all, selected };
 }

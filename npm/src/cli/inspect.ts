@@ -1,10 +1,12 @@
 import type { Diagnostic } from "../diagnostic.js";
 import type { FunctionInfo, Parameter, Signature } from "../library.js";
+import type { AsyncTranslator } from "../worker/translator.js";
 import type { CommonFlags } from "./arguments.js";
 import { exitStatus, refusalOf } from "./failure.js";
-import { openInput } from "./input.js";
+import { findInputs } from "./input-files.js";
+import { failedReport } from "./report.js";
+import { isSelection, type Selection, withInputs } from "./selection.js";
 import { printable, reportDiagnostics, toJson, writeOut } from "./terminal.js";
-import type { TranslatorThread } from "./thread.js";
 
 /** An element of `inspect --json`. The signature is missing where it cannot be read. */
 type Listing = FunctionInfo & Partial<Signature> & { diagnostics: Diagnostic[] };
@@ -27,22 +29,42 @@ function format(listing: Listing): string {
   return lines.map((line) => `${printable(line)}\n`).join("");
 }
 
-export async function inspect(
-  input: string,
-  flags: CommonFlags,
-  thread: TranslatorThread,
-): Promise<number> {
+async function list({ path, library, selected }: Selection): Promise<Listing[]> {
   const listings: Listing[] = [];
-  for (const info of (await openInput(input, flags, thread)).selected) {
+  for (const info of selected) {
     try {
-      listings.push({ ...info, ...(await thread.describe(info.name)), diagnostics: [] });
+      listings.push({ ...info, ...(await library.describe(info.name)), diagnostics: [] });
     } catch (error) {
       const diagnostics = refusalOf(error);
-      await reportDiagnostics(input, diagnostics);
+      await reportDiagnostics(path, diagnostics);
       listings.push({ ...info, diagnostics });
     }
   }
-  await writeOut(flags.json ? toJson(listings) : listings.map(format).join("\n"));
-  const refused = listings.some(({ diagnostics }) => diagnostics.length > 0);
+  return listings;
+}
+
+export async function inspect(
+  paths: readonly string[],
+  flags: CommonFlags,
+  translator: AsyncTranslator,
+): Promise<number> {
+  const elements: { input: string | null; diagnostics: Diagnostic[] }[] = [];
+  const sections: string[] = [];
+  await withInputs(findInputs(paths), flags, translator, async (inputs) => {
+    for (const input of inputs) {
+      if (!isSelection(input)) {
+        await reportDiagnostics(input.path, input.diagnostics);
+        elements.push(failedReport(input.path, input.diagnostics));
+        continue;
+      }
+      const listings = await list(input);
+      for (const listing of listings) elements.push({ input: input.path, ...listing });
+      if (listings.length === 0) continue;
+      const heading = input.subfolder ? `${printable(input.path)}:\n` : "";
+      sections.push(heading + listings.map(format).join("\n"));
+    }
+  });
+  await writeOut(flags.json ? toJson(elements) : sections.join("\n"));
+  const refused = elements.some(({ diagnostics }) => diagnostics.length > 0);
   return refused ? exitStatus.refused : exitStatus.passed;
 }

@@ -1,14 +1,16 @@
 import { join, parse } from "node:path";
 import type { Pipeline } from "../library.js";
+import type { AsyncTranslator } from "../worker/translator.js";
 import type { LinkFlags } from "./arguments.js";
 import { checkPaths, filesIn } from "./destinations.js";
 import { exitStatus, failure, usageError } from "./failure.js";
 import { fileStems, foldName } from "./file-names.js";
-import { readBytes } from "./input.js";
+import { openLibrary } from "./input.js";
+import type { Report } from "./report.js";
 import * as terminal from "./terminal.js";
-import type { TranslatorThread } from "./thread.js";
-import { readOptions } from "./translate-options.js";
-import { encode, type Report } from "./translate.js";
+import { readOptions, settingsFiles } from "./translate-options.js";
+import { encode } from "./translate.js";
+import { unusedSlots } from "./unused-slots.js";
 import { writeFiles } from "./write-files.js";
 
 const stages = ["vertex", "fragment"] as const;
@@ -35,7 +37,7 @@ export async function link(
   input: string,
   fragmentInput: string | undefined,
   flags: LinkFlags,
-  thread: TranslatorThread,
+  translator: AsyncTranslator,
 ): Promise<number> {
   if (flags.output === "-") throw usageError("link writes five files", "give a folder with -o");
   const folder = flags.output ?? `${input === "-" ? "link" : parse(input).name}.out/`;
@@ -49,18 +51,20 @@ export async function link(
   const layout = join(folder, "layout.json");
   checkPaths(
     [layout, ...plan.flatMap(({ code, reflection }) => [code, reflection])],
-    [input, inputs.fragment, flags.options ?? input, flags.profile ?? input],
+    [input, inputs.fragment, ...settingsFiles(flags)],
   );
 
-  thread.timeoutSeconds = flags.timeout;
-  const reading = { checkHashes: flags.checkHashes };
-  await thread.open(await readBytes(input), reading);
-  const other =
-    inputs.fragment === input
-      ? undefined
-      : { bytes: await readBytes(inputs.fragment), options: reading };
   const { vertex, fragment } = flags;
-  const pipeline = await thread.link({ vertex, fragment, other, options });
+  const first = await openLibrary(input, flags, translator);
+  let library = first;
+  let pipeline: Pipeline;
+  try {
+    if (inputs.fragment !== input) library = await openLibrary(inputs.fragment, flags, translator);
+    pipeline = await first.link({ vertex, fragment: { name: fragment, library } }, options);
+  } finally {
+    first.close();
+    library.close();
+  }
   checkConstants(pipeline);
 
   writeFiles([
@@ -78,6 +82,12 @@ export async function link(
   for (const { stage } of plan) {
     await terminal.reportDiagnostics(inputs[stage], pipeline[stage].diagnostics);
   }
+  await terminal.reportOnCall(
+    unusedSlots(
+      options,
+      stages.map((stage) => pipeline[stage].reflection),
+    ),
+  );
   if (flags.json) await terminal.writeOut(terminal.toJson(reports));
   const print = flags.json ? terminal.writeError : terminal.writeOut;
   await print(terminal.printable(`PASS: linked ${vertex} and ${fragment} to ${folder}`) + "\n");

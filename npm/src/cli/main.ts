@@ -1,12 +1,15 @@
 import { CommanderError } from "commander";
-import { formatDiagnostic, TranslationError } from "../diagnostic.js";
-import { type Invocation, parseArguments } from "./arguments.js";
-import { exitStatus, isWrongCall, usageError } from "./failure.js";
+import { TranslationError } from "../diagnostic.js";
+import { type AsyncTranslator, loadTranslator, type Platform } from "../worker/translator.js";
+import { type CommonFlags, type Invocation, parseArguments } from "./arguments.js";
+import { exitStatus, ioError, isWrongCall, usageError } from "./failure.js";
 import { inspect } from "./inspect.js";
 import { link } from "./link.js";
-import { report, reportDiagnostics, toJson, writeOut } from "./terminal.js";
-import type { TranslatorThread } from "./thread.js";
-import { failedReport, translate } from "./translate.js";
+import { failedReport } from "./report.js";
+import { reportDiagnostics, reportOnCall, toJson, writeOut } from "./terminal.js";
+import { settingsFiles } from "./translate-options.js";
+import { translate } from "./translate.js";
+import type { IsStale } from "./watch.js";
 
 const unbuiltCommands = new Map([
   ["playground", 'read a translation with "--target spvasm" instead'],
@@ -32,39 +35,63 @@ async function readInvocation(args: string[]): Promise<Invocation | undefined> {
   }
 }
 
-function run(invocation: Invocation, thread: TranslatorThread): Promise<number> {
-  switch (invocation.command) {
-    case "inspect":
-      return inspect(invocation.input, invocation.flags, thread);
-    case "link":
-      return link(invocation.input, invocation.fragmentInput, invocation.flags, thread);
-    case "translate":
-      return translate(invocation.input, invocation.outputFile, invocation.flags, thread);
+async function startPool({ jobs, timeout }: CommonFlags, platform: Platform) {
+  try {
+    return await loadTranslator({ jobs, timeLimit: timeout * 1000 }, platform);
+  } catch (cause) {
+    const hint = "Node reserves 10 GB of addresses for WebAssembly, so check ulimit -v";
+    const isMemory = /memory/i.test(String(cause));
+    throw ioError("start the translator", cause, isMemory ? hint : "install metal2vulkan again");
   }
 }
 
+function run(invocation: Invocation, translator: AsyncTranslator, isStale: IsStale) {
+  const { command, inputs, flags } = invocation;
+  switch (command) {
+    case "inspect":
+      return inspect(inputs, flags, translator);
+    case "link":
+      return link(inputs[0], inputs[1], flags, translator);
+    case "translate":
+      return translate(inputs, invocation.outputFile, flags, translator, isStale);
+  }
+}
+
+/** Reports what ended a run, and gives the exit status. */
+async function reportFailure(error: unknown, input: string | null, json = false): Promise<number> {
+  if (!(error instanceof TranslationError)) throw error;
+  const { diagnostics } = error;
+  // The failure being reported may be that standard output is closed.
+  if (json) await writeOut(toJson([failedReport(input, diagnostics)])).catch(() => undefined);
+  if (input !== null && !isWrongCall(diagnostics)) {
+    await reportDiagnostics(input, diagnostics);
+    return exitStatus.refused;
+  }
+  await reportOnCall(diagnostics);
+  return exitStatus.wrongCall;
+}
+
+async function runCommand(invocation: Invocation, platform: Platform): Promise<number> {
+  const { command, inputs, flags } = invocation;
+  const translator = await startPool(flags, platform);
+  // Among several inputs, what ends the run concerns none in particular.
+  const input = command === "link" || inputs.length === 1 ? (inputs[0] ?? null) : null;
+  const runOnce = (isStale: IsStale) =>
+    run(invocation, translator, isStale).catch((error: unknown) =>
+      reportFailure(error, input, flags.json),
+    );
+  if (command === "inspect" || !flags.watch) return runOnce(() => true);
+  // Loaded on demand, as it would slow every start.
+  const { watch } = await import("./watch.js");
+  return watch(inputs as string[], settingsFiles(flags), runOnce);
+}
+
 /** Runs the command line and gives its exit status. */
-export async function main(args: string[], thread: TranslatorThread): Promise<number> {
-  let invocation: Invocation | undefined;
+export async function main(args: string[], platform: Platform): Promise<number> {
   try {
-    invocation = await readInvocation(args);
-    if (!invocation) return exitStatus.passed;
-    return await run(invocation, thread);
+    const invocation = await readInvocation(args);
+    return invocation ? await runCommand(invocation, platform) : exitStatus.passed;
   } catch (error) {
-    if (!(error instanceof TranslationError)) throw error;
-    const { diagnostics } = error;
-    const input = invocation?.input ?? null;
-    if (invocation ? invocation.flags.json : args.includes("--json")) {
-      // The failure being reported may be that standard output is closed.
-      await writeOut(toJson([failedReport(input, diagnostics)])).catch(() => undefined);
-    }
-    if (input !== null && !isWrongCall(diagnostics)) {
-      await reportDiagnostics(input, diagnostics);
-      return exitStatus.refused;
-    }
-    for (const diagnostic of diagnostics) {
-      await report(diagnostic.severity, formatDiagnostic(diagnostic));
-    }
-    return exitStatus.wrongCall;
+    return reportFailure(error, null, args.includes("--json"));
   }
 }

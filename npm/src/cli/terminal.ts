@@ -43,7 +43,7 @@ export async function writeError(text: string): Promise<void> {
   await write(process.stderr, text).catch(() => undefined);
 }
 
-export function report(label: string, text: string): Promise<void> {
+function report(label: string, text: string): Promise<void> {
   return writeError(`metal2vulkan: ${label}: ${printable(text)}\n`);
 }
 
@@ -57,6 +57,13 @@ export async function reportDiagnostics(
   for (const warning of of("warning")) await report("warning", `${input}: ${warning}`);
   const errors = of("error");
   if (errors.length > 0) await report("FALLBACK", `${input}: ${errors.join("; ")}`);
+}
+
+/** One line for each diagnostic that concerns the call, and no input. */
+export async function reportOnCall(diagnostics: readonly Diagnostic[]): Promise<void> {
+  for (const diagnostic of diagnostics) {
+    await report(diagnostic.severity, formatDiagnostic(diagnostic));
+  }
 }
 
 export function count(number: number, noun: string): string {

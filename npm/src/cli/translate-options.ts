@@ -1,9 +1,13 @@
-import type { FunctionInfo } from "../library.js";
 import type { TranslateOptions } from "../options.js";
 import type { TranslateFlags } from "./arguments.js";
 import { failure, refusalOf } from "./failure.js";
 import { isObject, readJsonObject } from "./input.js";
-import type { TranslatorThread } from "./thread.js";
+import type { Selection } from "./selection.js";
+
+/** The files that `readOptions` reads. */
+export function settingsFiles({ options, profile }: TranslateFlags): string[] {
+  return [options, profile].filter((path) => path !== undefined);
+}
 
 /** The flags over the `--options` file. The core checks the result. */
 export async function readOptions(
@@ -38,22 +42,28 @@ export async function readOptions(
     const merge = key !== "profile" && isObject(earlier) && isObject(value);
     options[key] = merge ? { ...earlier, ...value } : value;
   }
+  // A worker would take these for itself, and the core could not refuse them.
+  for (const key of ["signal", "timeLimit"].filter((name) => name in options)) {
+    throw failure("invalid-option", `${key} is not an option here`, "give --timeout SECONDS");
+  }
   return options;
 }
 
 /** A constant that no selected function declares is a slip, and would otherwise change nothing. */
 export async function checkConstantNames(
   options: TranslateOptions,
-  selected: readonly FunctionInfo[],
-  thread: TranslatorThread,
+  inputs: readonly Selection[],
 ): Promise<void> {
   const unknown = new Set(isObject(options.constants) ? Object.keys(options.constants) : []);
   const declared = new Set<string>();
   let allRead = true;
-  for (const info of selected) {
+  const functions = inputs.flatMap(({ library, selected }) =>
+    selected.map((info) => ({ library, info })),
+  );
+  for (const { library, info } of functions) {
     if (unknown.size === 0) return;
     try {
-      for (const { name, index } of (await thread.describe(info.name)).constants) {
+      for (const { name, index } of (await library.describe(info.name)).constants) {
         declared.add(name);
         unknown.delete(name);
         unknown.delete(String(index));

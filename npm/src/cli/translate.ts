@@ -1,34 +1,30 @@
-import type { Diagnostic } from "../diagnostic.js";
-import type { FunctionInfo, Stage, Words } from "../library.js";
+import { TranslationError } from "../diagnostic.js";
+import type { Words } from "../library.js";
 import type { TranslateOptions } from "../options.js";
-import type { Reflection } from "../reflection.js";
+import { mapInLanes } from "../worker/lanes.js";
+import type { AsyncTranslator } from "../worker/translator.js";
 import type { TranslateFlags } from "./arguments.js";
-import { checkPaths, chooseOutput, planDestinations, targetOf } from "./destinations.js";
+import {
+  checkPaths,
+  chooseOutput,
+  type Destination,
+  planDestinations,
+  targetOf,
+} from "./destinations.js";
 import { exitStatus, failure, refusalOf, usageError } from "./failure.js";
-import { openInput } from "./input.js";
+import { findInputs } from "./input-files.js";
+import { ProgressLine } from "./progress.js";
+import { failedReport, type Report } from "./report.js";
+import { isSelection, type OpenedInput, withInputs } from "./selection.js";
 import * as terminal from "./terminal.js";
-import type { TranslatorThread } from "./thread.js";
-import { checkConstantNames, readOptions } from "./translate-options.js";
+import { checkConstantNames, readOptions, settingsFiles } from "./translate-options.js";
+import { unusedSlots } from "./unused-slots.js";
+import type { IsStale } from "./watch.js";
 import { type OutputFile, writeFiles } from "./write-files.js";
 
-/** An element of `--json`. */
-export interface Report {
-  input: string | null;
-  entry: string | null;
-  stage: Stage | null;
-  ok: boolean;
-  output: string | null;
-  reflection: Reflection | null;
-  diagnostics: Diagnostic[];
-}
-
-export function failedReport(
-  input: string | null,
-  diagnostics: Diagnostic[],
-  info?: FunctionInfo,
-): Report {
-  const [entry, stage] = [info?.name ?? null, info?.stage ?? null];
-  return { input, entry, stage, ok: false, output: null, reflection: null, diagnostics };
+interface Outcome {
+  report: Report;
+  files: OutputFile[];
 }
 
 function checkStandardOutput(paths: string[], options: TranslateOptions, flags: TranslateFlags) {
@@ -58,59 +54,105 @@ async function deliver(files: readonly OutputFile[]): Promise<void> {
   await terminal.writeOut(onTerminal ? terminal.printableLines(data) : data);
 }
 
+function refuseIfEmpty(input: OpenedInput): OpenedInput {
+  if (!isSelection(input) || input.library.functions.length > 0) return input;
+  const error = failure("no-functions", "it holds no functions", "give one with entry points");
+  return { path: input.path, subfolder: input.subfolder, diagnostics: error.diagnostics };
+}
+
+async function attempt(destination: Destination, options: TranslateOptions): Promise<Outcome> {
+  const { input, info, code: codePath, reflection: reflectionPath } = destination;
+  const files: OutputFile[] = [];
+  let report: Report;
+  try {
+    const { code, reflection, diagnostics } = await input.library.translate(info.name, options);
+    files.push({ path: codePath, data: encode(code) });
+    if (reflectionPath) files.push({ path: reflectionPath, data: terminal.toJson(reflection) });
+    report = {
+      ...failedReport(input.path, diagnostics, info),
+      stage: reflection.stage,
+      ok: true,
+      output: codePath,
+      reflection,
+    };
+  } catch (error) {
+    report = failedReport(input.path, refusalOf(error), info);
+  }
+  // The constants are meant for the whole selection, against which they have been checked.
+  report.diagnostics = report.diagnostics.filter(({ code }) => code !== "unknown-constant");
+  return { report, files };
+}
+
+async function attemptAll(plan: readonly Destination[], options: TranslateOptions, jobs: number) {
+  const progress = new ProgressLine(plan.length);
+  try {
+    return await mapInLanes(plan, 2 * jobs, async (destination) => {
+      const outcome = await attempt(destination, options);
+      progress.advance(destination.info.name);
+      return outcome;
+    });
+  } finally {
+    progress.clear();
+  }
+}
+
+function failureLine(reports: readonly Report[]): string {
+  const functions = reports.filter(({ entry }) => entry !== null);
+  const refused = functions.filter(({ ok }) => !ok).length;
+  const inputs = reports.length - functions.length;
+  const first = inputs > 0 ? `${terminal.count(inputs, "input")} and ` : "";
+  return `FAIL: refused ${first}${refused} of ${terminal.count(functions.length, "function")}\n`;
+}
+
 /** Nothing is written until every function has been tried, so a wrong call leaves no files. */
 export async function translate(
-  input: string,
+  given: readonly string[],
   outputFile: string | undefined,
   flags: TranslateFlags,
-  thread: TranslatorThread,
+  translator: AsyncTranslator,
+  isStale: IsStale,
 ): Promise<number> {
-  const output = chooseOutput(input, outputFile, flags);
+  const files = findInputs(given);
+  const output = chooseOutput(files, outputFile, flags);
   const options = await readOptions(flags, targetOf(output));
-  const selection = await openInput(input, flags, thread);
-  if (selection.all.length === 0) {
-    throw failure("no-functions", "it holds no functions", "give a library with entry points");
-  }
-  const plan = await planDestinations(output, selection, options.target ?? "spirv", flags);
-  const paths = plan.flatMap(({ code, reflection }) => (reflection ? [code, reflection] : [code]));
-  checkPaths(paths, [input, flags.options ?? input, flags.profile ?? input]);
-  checkStandardOutput(paths, options, flags);
-  await checkConstantNames(options, selection.selected, thread);
-
-  const reports: Report[] = [];
-  const files: OutputFile[] = [];
-  for (const { info, code: codePath, reflection: reflectionPath } of plan) {
-    let report: Report;
-    try {
-      const { code, reflection, diagnostics } = await thread.translate(info.name, options);
-      files.push({ path: codePath, data: encode(code) });
-      if (reflectionPath) files.push({ path: reflectionPath, data: terminal.toJson(reflection) });
-      report = {
-        ...failedReport(input, diagnostics, info),
-        stage: reflection.stage,
-        ok: true,
-        output: codePath,
-        reflection,
-      };
-    } catch (error) {
-      report = failedReport(input, refusalOf(error), info);
+  return withInputs(files, flags, translator, async (opened) => {
+    const inputs = opened.map(refuseIfEmpty);
+    const [first] = inputs;
+    if (first && !first.subfolder && !isSelection(first)) {
+      throw new TranslationError(first.diagnostics);
     }
-    // The constants are meant for the whole selection, against which they have been checked.
-    report.diagnostics = report.diagnostics.filter(({ code }) => code !== "unknown-constant");
-    await terminal.reportDiagnostics(input, report.diagnostics);
-    reports.push(report);
-  }
-  await deliver(files);
-  if (flags.json) await terminal.writeOut(terminal.toJson(reports));
+    const selections = inputs.filter(isSelection);
+    const plan = await planDestinations(output, selections, options.target ?? "spirv", flags);
+    const paths = plan.flatMap(({ code, reflection }) => [code, reflection ?? []].flat());
+    checkPaths(paths, [...files.map(({ path }) => path), ...settingsFiles(flags)]);
+    checkStandardOutput(paths, options, flags);
+    if (selections.length === inputs.length) await checkConstantNames(options, selections);
 
-  const refused = reports.filter(({ ok }) => !ok).length;
-  const total = terminal.count(reports.length, "function");
-  if (refused > 0) {
-    await terminal.writeError(`FAIL: refused ${refused} of ${total}\n`);
-    return exitStatus.refused;
-  }
-  const place = output.path === "-" ? "standard output" : terminal.printable(output.path);
-  const print = flags.json || paths.includes("-") ? terminal.writeError : terminal.writeOut;
-  await print(`PASS: translated ${total} to ${place}\n`);
-  return exitStatus.passed;
+    const due = plan.filter(({ input }) => isStale(input.path));
+    const outcomes = await attemptAll(due, options, translator.jobs);
+    const order = new Map<string | null, number>(files.map(({ path }, index) => [path, index]));
+    const reports = inputs
+      .flatMap((input) => (isSelection(input) ? [] : failedReport(input.path, input.diagnostics)))
+      .concat(outcomes.map(({ report }) => report))
+      .sort((a, b) => (order.get(a.input) ?? 0) - (order.get(b.input) ?? 0));
+    for (const { input, diagnostics } of reports) {
+      await terminal.reportDiagnostics(input ?? "", diagnostics);
+    }
+    await deliver(outcomes.flatMap((outcome) => outcome.files));
+    if (flags.json) await terminal.writeOut(terminal.toJson(reports));
+    if (reports.some(({ ok }) => !ok)) {
+      await terminal.writeError(failureLine(reports));
+      return exitStatus.refused;
+    }
+
+    if (due.length === plan.length) {
+      const reflections = reports.flatMap(({ reflection }) => reflection ?? []);
+      await terminal.reportOnCall(unusedSlots(options, reflections));
+    }
+    const total = terminal.count(reports.length, "function");
+    const place = output.path === "-" ? "standard output" : terminal.printable(output.path);
+    const print = flags.json || paths.includes("-") ? terminal.writeError : terminal.writeOut;
+    await print(`PASS: translated ${total} to ${place}\n`);
+    return exitStatus.passed;
+  });
 }

@@ -14,6 +14,7 @@ export interface OutputFile {
 export function writeFiles(files: readonly OutputFile[]): void {
   const staged: { temporary: string; place: string }[] = [];
   const prefix = `.metal2vulkan-${Math.random().toString(36).slice(2)}`;
+  const folders = new Set<string>();
   let current = "";
   try {
     for (const { path, data } of files) {
@@ -25,7 +26,8 @@ export function writeFiles(files: readonly OutputFile[]): void {
         continue;
       }
       const place = existing ? realpathSync(path) : path;
-      mkdirSync(dirname(place), { recursive: true });
+      if (!folders.has(dirname(place))) mkdirSync(dirname(place), { recursive: true });
+      folders.add(dirname(place));
       const temporary = join(dirname(place), `${prefix}-${staged.length}.tmp`);
       staged.push({ temporary, place });
       writeFileSync(temporary, data, { flag: "wx" });

@@ -14,6 +14,7 @@ import type {
 import { checkStages } from "../linked-functions.js";
 import { optionsToJson } from "../options-json.js";
 import type { Target, TranslateOptions } from "../options.js";
+import { mapInLanes } from "./lanes.js";
 import type { CallOptions, Pool } from "./pool.js";
 import type { Method } from "./protocol.js";
 import type { NumberedSource } from "./thread.js";
@@ -105,26 +106,19 @@ export class AsyncLibrary implements Disposable {
     const { onProgress, signal, timeLimit, ...own } = options;
     const each = { ...(JSON.parse(optionsToJson(own)) as TranslateOptions), signal, timeLimit };
     const all = [...names];
-    const results: FunctionResult[] = [];
-    const waiting = all.entries();
     let done = 0;
-    let failed = false;
-    const lane = async (): Promise<void> => {
+    let report = onProgress;
+    // Enough calls wait to keep every worker busy, and so few that other calls get their turn.
+    return mapInLanes(all, 2 * this.#pool.jobs, async (name) => {
+      const result = await this.#attempt(name, each);
       try {
-        for (const [index, name] of waiting) {
-          const result = await this.#attempt(name, each);
-          if (failed) return;
-          results[index] = result;
-          onProgress?.({ result, done: ++done, total: all.length } as Progress<never>);
-        }
+        report?.({ result, done: ++done, total: all.length } as Progress<never>);
       } catch (error) {
-        failed = true;
+        report = undefined;
         throw error;
       }
-    };
-    // Enough calls wait to keep every worker busy, and so few that other calls get their turn.
-    await Promise.all(Array.from({ length: Math.min(2 * this.#pool.jobs, all.length) }, lane));
-    return results;
+      return result;
+    });
   }
 
   /** Frees the library's memory in the workers, and rejects its calls that have not finished. */

@@ -1,7 +1,15 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll } from "@jest/globals";
 import { inCheckout } from "./shaders.js";
 
@@ -14,7 +22,11 @@ afterAll(() => rmSync(root, { recursive: true, force: true }));
 export function workspace(files = {}) {
   const folder = mkdtempSync(join(root, "case-"));
   const path = (name) => join(folder, name);
-  for (const [name, data] of Object.entries(files)) writeFileSync(path(name), data);
+  const write = (name, data) => {
+    mkdirSync(dirname(path(name)), { recursive: true });
+    writeFileSync(path(name), data);
+  };
+  for (const [name, data] of Object.entries(files)) write(name, data);
   const spawn = (command, args, options) => {
     const { status, stdout, stderr } = spawnSync(command, args, { cwd: folder, ...options });
     return { status, bytes: stdout, stdout: String(stdout), stderr: String(stderr) };
@@ -23,6 +35,7 @@ export function workspace(files = {}) {
     folder,
     path,
     spawn,
+    write,
     /** Runs metal2vulkan. The arguments are an array, or text that is split at spaces. */
     run: (args, options) =>
       spawn(process.execPath, [bin, ...(Array.isArray(args) ? args : args.split(" "))], options),
