@@ -58,14 +58,41 @@ val describe(Library& library, const std::string& function) {
   return reply(library.describe(function));
 }
 
+val disassemble(Library& library, const std::string& function) {
+  return reply(library.disassemble(function));
+}
+
+val sourceArchive(const Library& library, const std::string& function) {
+  const Result<std::string_view> archive = library.sourceArchive(function);
+  if (!archive)
+    return refusal(archive.error());
+  const val view(emscripten::typed_memory_view(archive->size(),
+                                               reinterpret_cast<const uint8_t*>(archive->data())));
+  return reply({}, view.call<val>("slice"));
+}
+
 val decode(Library& library, const std::string& function) {
   return reply(library.decode(function));
 }
 
-val copyOut(const Translation& translation, Target target) {
+val copyOut(std::span<const LinePair> pairs) {
+  val array = val::array();
+  for (const auto [air, output] : pairs) {
+    val pair = val::object();
+    pair.set("air", air);
+    pair.set("output", output);
+    array.call<void>("push", pair);
+  }
+  return array;
+}
+
+val copyOut(const Translation& translation, const Options& options) {
   val value = val::object();
-  value.set("code", target == Target::Spirv ? copyOut(translation.words) : val(translation.text));
+  value.set("code",
+            options.target == Target::Spirv ? copyOut(translation.words) : val(translation.text));
   value.set("reflection", translation.reflection);
+  if (options.lineMap)
+    value.set("lineMap", copyOut(translation.lineMap));
   return value;
 }
 
@@ -75,7 +102,7 @@ val translate(Library& library, const std::string& function, const std::string& 
     return refusal(options.error());
   const Translation translation = library.translate(function, *options);
   return reply(translation.diagnostics,
-               translation.ok ? copyOut(translation, options->target) : val::undefined());
+               translation.ok ? copyOut(translation, *options) : val::undefined());
 }
 
 val link(Library& library, const std::string& vertex, const std::string& vertexJson, Library& other,
@@ -91,12 +118,12 @@ val link(Library& library, const std::string& vertex, const std::string& vertexJ
   if (!pipeline.ok)
     return reply(pipeline.diagnostics, val::undefined());
 
-  const auto stage = [](const Translation& translation, Target target) {
-    return reply(translation.diagnostics, copyOut(translation, target));
+  const auto stage = [](const Translation& translation, const Options& options) {
+    return reply(translation.diagnostics, copyOut(translation, options));
   };
   val value = val::object();
-  value.set("vertex", stage(pipeline.vertex, vertexOptions->target));
-  value.set("fragment", stage(pipeline.fragment, fragmentOptions->target));
+  value.set("vertex", stage(pipeline.vertex, *vertexOptions));
+  value.set("fragment", stage(pipeline.fragment, *fragmentOptions));
   value.set("layout", pipeline.layout);
   return reply({}, value);
 }
@@ -107,6 +134,8 @@ EMSCRIPTEN_BINDINGS(metal2vulkan) {
   emscripten::class_<Library>("Library")
       .function("functions", &listFunctions)
       .function("describe", &describe)
+      .function("disassemble", &disassemble)
+      .function("sourceArchive", &sourceArchive)
       .function("decode", &decode)
       .function("translate", &translate)
       .function("link", &link);

@@ -1,5 +1,6 @@
 #include "metal2vulkan/library.h"
 
+#include "air/listing.h"
 #include "link.h"
 #include "reflect/signature.h"
 #include "translate.h"
@@ -57,12 +58,35 @@ struct Library::Contents {
                      names.empty() ? "the input has no functions" : "the input has " + names);
   }
 
+  Failure checkOnce(size_t module) {
+    Failure failure = air::checkHash(modules[module]);
+    if (!failure)
+      modules[module].hash = {};
+    return failure;
+  }
+
   Result<air::LoadedModule> loadModule(size_t index) {
-    air::ModuleSource& source = modules[index];
-    if (Failure failure = air::checkHash(source))
+    if (Failure failure = checkOnce(index))
       return *failure;
-    source.hash = {};
-    return air::LoadedModule::load(source);
+    return air::LoadedModule::load(modules[index]);
+  }
+
+  Result<air::Listing> list(std::string_view name) {
+    const Result<size_t> function = find(name);
+    if (!function)
+      return function.error();
+    if (Failure failure = checkOnce(moduleOfFunction[*function]))
+      return *failure;
+    return air::listModule(modules[moduleOfFunction[*function]]);
+  }
+
+  /// The listing reads a copy of its own, as reading every body could change what is inlined. A
+  /// module that cannot be listed may still translate, and then has no lines.
+  void trackLines(std::string_view name, const Options& options, air::LoadedModule& module) {
+    if (!options.lineMap)
+      return;
+    if (const Result<air::Listing> listing = list(name))
+      module.trackLines(listing->lines);
   }
 
   Result<LoadedEntry> loadEntry(size_t function) {
@@ -128,6 +152,7 @@ struct Library::Contents {
         options.passthrough ? loadAs(name, Stage::Fragment) : loadSupported(*function);
     if (!loaded)
       return loaded.error();
+    trackLines(name, options, loaded->module);
     air::EntryPoint& entry = loaded->entry;
     const reflect::VaryingLocations none;
     return translateEntryPoint(loaded->module, entry,
@@ -179,6 +204,20 @@ Result<std::string> Library::describe(std::string_view function) {
   return reflect::describeSignature(loaded->entry);
 }
 
+Result<std::string> Library::disassemble(std::string_view function) {
+  Result<air::Listing> listing = contents_->list(function);
+  if (!listing)
+    return inFunction(listing.error(), function);
+  return std::move(listing->text);
+}
+
+Result<std::string_view> Library::sourceArchive(std::string_view function) const {
+  const Result<size_t> index = contents_->find(function);
+  if (!index)
+    return index.error();
+  return contents_->modules[contents_->moduleOfFunction[*index]].sourceArchive;
+}
+
 Translation Library::translate(std::string_view function, const Options& options) {
   Translation translation;
   const Failure failure = contents_->translate(function, options, translation);
@@ -197,6 +236,8 @@ Pipeline Library::link(const LinkedFunction& vertex, const LinkedFunction& fragm
   Result<LoadedEntry> second = fragment.library->contents_->loadAs(fragment.name, Stage::Fragment);
   if (!second)
     return {.diagnostics = {second.error()}};
+  vertex.library->contents_->trackLines(vertex.name, vertex.options, first->module);
+  fragment.library->contents_->trackLines(fragment.name, fragment.options, second->module);
   return linkEntryPoints({first->module, first->entry, vertex.options},
                          {second->module, second->entry, fragment.options});
 }

@@ -159,6 +159,7 @@ void readOptions(const OptionValue& root, Options& options) {
                {"explicitLoopSamples", into(options.explicitLoopSamples)},
                {"passthrough", into(options.passthrough)},
                {"wordAccess", into(options.wordAccess)},
+               {"lineMap", into(options.lineMap)},
                {"webgpu", with(readWebGpuOptions)},
                {"flipY", into(options.flipY)},
                {"validate", into(options.validate)},

@@ -8,6 +8,7 @@
 #include "passes/pipeline.h"
 #include "reflect/reflection.h"
 #include "reflect/webgpu.h"
+#include "spirv/line_map.h"
 #include "spirv/printer.h"
 #include "spirv/tools.h"
 #include "wgsl/printer.h"
@@ -39,6 +40,8 @@ Failure print(const ir::Module& module, const Options& options, Translation& tra
   if (!text)
     return text.error();
   translation.text = std::move(*text);
+  if (module.mapsLines)
+    translation.lineMap = spirv::mapLines(*printed, translation.text);
   return std::nullopt;
 }
 
@@ -51,6 +54,7 @@ Failure printWgsl(const ir::Module& module, const Options& options, Translation&
     return reflection.error();
   translation.reflection = std::move(*reflection);
   translation.text = std::move(printed->text);
+  translation.lineMap = std::move(printed->lineMap);
   return std::nullopt;
 }
 

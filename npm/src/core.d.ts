@@ -10,6 +10,7 @@ export interface Reply<T> {
 export interface CoreTranslation {
   code: Uint32Array<ArrayBuffer> | string;
   reflection: string;
+  lineMap?: { air: number; output: number }[];
 }
 
 /** A stage that was translated, with its warnings. */
@@ -20,6 +21,8 @@ export interface CoreStage extends Reply<CoreTranslation> {
 export interface CoreLibrary {
   functions(): Reply<string>;
   describe(name: string): Reply<string>;
+  disassemble(name: string): Reply<string>;
+  sourceArchive(name: string): Reply<Uint8Array<ArrayBuffer>>;
   decode(name: string): Reply<number>;
   translate(name: string, options: string): Reply<CoreTranslation>;
   link(

@@ -15,6 +15,8 @@ export interface Diagnostic {
   location?: SourceLocation;
   /** What would make it work. */
   hint?: string;
+  /** With the option `lineMap`, the line of `disassemble`'s text, where one is at fault. */
+  airLine?: number;
 }
 
 /** One line: `entry: file:line:column: message; hint [code]`. */

@@ -49,12 +49,20 @@ export interface Signature {
 
 export type Words = Uint32Array<ArrayBuffer>;
 
+/** A line of `disassemble`'s text, and a line of code that comes from it. Both count from 1. */
+export interface LinePair {
+  air: number;
+  output: number;
+}
+
 export interface Translation<Code extends Words | string = Words | string> {
   /** The words of a SPIR-V module, or the text of any other target. */
   code: Code;
   reflection: Reflection;
   /** Warnings. */
   diagnostics: Diagnostic[];
+  /** With the option `lineMap`. It is empty for targets other than `spvasm` and `wgsl`. */
+  lineMap?: LinePair[];
 }
 
 /** The options that name slots, which each stage counts for itself. These replace the shared ones. */
@@ -88,7 +96,7 @@ export interface Pipeline<Code extends Words | string = Words | string> {
 
 function readStage({ value, diagnostics }: CoreStage): Translation {
   return {
-    code: value.code,
+    ...value,
     reflection: JSON.parse(value.reflection) as Reflection,
     diagnostics: JSON.parse(diagnostics) as Diagnostic[],
   };
@@ -113,6 +121,17 @@ export class Library implements Disposable {
     return JSON.parse(this.#call(name, (library) => library.describe(name)).value) as Signature;
   }
 
+  /** The function's module as `.ll` text, which `open` accepts again. */
+  disassemble(name: string): string {
+    return this.#call(name, (library) => library.disassemble(name)).value;
+  }
+
+  /** The function's MSL files as a `.tar.bz2`, if the metallib embeds them. */
+  sourceArchive(name: string): Uint8Array<ArrayBuffer> | undefined {
+    const { value } = this.#call(name, (library) => library.sourceArchive(name));
+    return value.length > 0 ? value : undefined;
+  }
+
   translate(name: string, options?: TranslateOptions & { target?: "spirv" }): Translation<Words>;
   translate(
     name: string,
@@ -123,7 +142,7 @@ export class Library implements Disposable {
     const json = optionsToJson(options);
     const { value, diagnostics } = this.#call(name, (library) => library.translate(name, json));
     const reflection = JSON.parse(value.reflection) as Reflection;
-    return { code: value.code, reflection, diagnostics };
+    return { ...value, reflection, diagnostics };
   }
 
   /** Translates the stages of one pipeline, without the varyings that the second never reads. */

@@ -82,6 +82,8 @@ export interface TranslateOptions {
   subgroupSize?: 32 | 64;
   /** A parsed Khronos profiles JSON, as `vulkaninfo --json` writes it. The output uses only what it has. */
   profile?: object;
+  /** Adds `lineMap` to the result and `airLine` to diagnostics. The code stays the same. */
+  lineMap?: boolean;
   /** The device and the host's state, for the target `wgsl`. */
   webgpu?: WebGpuOptions;
 }

@@ -25,9 +25,11 @@ struct Diagnostic {
   std::optional<SourceLocation> location;
   /// What would make it work.
   std::string hint;
+  /// With `Options::lineMap`, the line of `Library::disassemble`'s text. Zero means unknown.
+  unsigned airLine = 0;
 };
 
-/// An array of `{severity, code, message, entry?, location?, hint?}`.
+/// An array of `{severity, code, message, entry?, location?, hint?, airLine?}`.
 std::string toJson(std::span<const Diagnostic> diagnostics);
 
 } // namespace metal2vulkan

@@ -33,6 +33,13 @@ struct FunctionInfo {
 /// An array of `{name, stage, airVersion, languageVersion}`, with versions such as "2.6".
 std::string toJson(std::span<const FunctionInfo> functions);
 
+/// A line of `Library::disassemble`'s text, and a line of code that comes from it. Both count
+/// from 1.
+struct LinePair {
+  uint32_t air = 0;
+  uint32_t output = 0;
+};
+
 struct Translation {
   /// False for a refusal, when only `diagnostics` is filled.
   bool ok = false;
@@ -42,6 +49,8 @@ struct Translation {
   std::string text;
   /// JSON that tells the host what to bind and enable.
   std::string reflection;
+  /// With `Options::lineMap`, for SPIR-V assembly and WGSL. In the order of the output.
+  std::vector<LinePair> lineMap;
   std::vector<Diagnostic> diagnostics;
 };
 
@@ -89,6 +98,13 @@ public:
   /// `{arguments: [{name, typeName, role, index?}], outputs: [the same], constants: [{name, type,
   /// index}]}`. A role is the MSL attribute's name, such as `buffer` or `thread_position_in_grid`.
   Result<std::string> describe(std::string_view function);
+
+  /// The function's module as `.ll` text, which `open` accepts again.
+  Result<std::string> disassemble(std::string_view function);
+
+  /// The function's MSL files as a bzip2-compressed tar archive, which lives as long as the
+  /// library. It is empty unless the metallib was compiled with `-frecord-sources`.
+  Result<std::string_view> sourceArchive(std::string_view function) const;
 
   Translation translate(std::string_view function, const Options& options = {});
 

@@ -104,6 +104,8 @@ struct Options {
   bool passthrough = false;
   /// Reads and writes buffers by scalars, even where a vector is proven to be aligned.
   bool wordAccess = false;
+  /// Fills `Translation::lineMap` and `Diagnostic::airLine`. The code stays the same.
+  bool lineMap = false;
   /// Only for `Target::Wgsl`.
   WebGpuOptions webgpu;
 

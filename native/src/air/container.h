@@ -17,6 +17,8 @@ struct ModuleSource {
   unsigned linesBefore = 0;
   /// The SHA-256 that a metallib records; empty when there is none to trust.
   std::string_view hash;
+  /// The `.tar.bz2` of the MSL that it was compiled from, where a metallib embeds that.
+  std::string_view sourceArchive;
 };
 
 struct ListedFunction {

@@ -45,6 +45,8 @@ struct Entry {
   std::optional<uint64_t> offset;
   std::optional<uint64_t> size;
   std::string_view hash;
+  std::optional<uint64_t> sourceOffset;
+  std::string_view sourceArchive;
 };
 
 Failure readTag(std::string_view tag, std::string_view payload, Entry& entry) {
@@ -62,6 +64,8 @@ Failure readTag(std::string_view tag, std::string_view payload, Entry& entry) {
     entry.size = read64le(data);
   } else if (tag == "OFFT" && payload.size() >= 24) {
     entry.offset = read64le(data + 16);
+  } else if (tag == "SOFF" && payload.size() >= 8) {
+    entry.sourceOffset = read64le(data);
   } else if (tag == "VERS" && payload.size() >= 8) {
     entry.info.airVersion = {read16le(data), read16le(data + 2)};
     entry.info.languageVersion = {read16le(data + 4), read16le(data + 6)};
@@ -103,6 +107,30 @@ Result<std::vector<Entry>> readFunctionList(std::string_view list) {
   return entries;
 }
 
+/// The section of embedded sources, which a tag after the function list points to. Translation
+/// does not need it, so a damaged one counts as none.
+std::string_view findSources(std::string_view bytes, uint64_t tagsStart) {
+  std::string_view tags = bytes.substr(std::min<uint64_t>(tagsStart, bytes.size()));
+  while (tags.size() >= 6 && !tags.starts_with("ENDT")) {
+    const auto payload = slice(tags, 6, read16le(&tags[4]));
+    if (!payload)
+      break;
+    if ((tags.starts_with("HSRC") || tags.starts_with("HSRD")) && payload->size() >= 16)
+      return slice(bytes, read64le(&payload->front()), read64le(&(*payload)[8])).value_or("");
+    tags.remove_prefix(6 + payload->size());
+  }
+  return {};
+}
+
+/// A `SARC` tag has a length of four bytes, and holds a name and then the archive.
+std::string_view archiveAt(std::string_view sources, uint64_t offset) {
+  const auto head = slice(sources, offset, 8);
+  if (!head || !head->starts_with("SARC"))
+    return {};
+  const llvm::StringRef payload = slice(sources, offset + 8, read32le(&(*head)[4])).value_or("");
+  return payload.split('\0').second;
+}
+
 Result<Container> findModules(std::vector<Entry>& entries, std::string_view bitcode,
                               bool hashesHold) {
   // Functions may share a module. Without a recorded size, one ends where the next starts.
@@ -123,7 +151,9 @@ Result<Container> findModules(std::vector<Entry>& entries, std::string_view bitc
       if (!bytes)
         return damaged("the module of '" + entry.info.name + "' lies outside the file");
       module = container.modules.size();
-      container.modules.push_back({.bytes = *bytes, .hash = hashesHold ? entry.hash : ""});
+      container.modules.push_back({.bytes = *bytes,
+                                   .hash = hashesHold ? entry.hash : "",
+                                   .sourceArchive = entry.sourceArchive});
     }
     functions.push_back({std::move(entry.info), module.value_or(0)});
   }
@@ -145,6 +175,11 @@ Result<Container> readMetallib(std::string_view bytes) {
   Result<std::vector<Entry>> entries = readFunctionList(bytes.substr(listStart));
   if (!entries)
     return entries.error();
+  const std::string_view sources =
+      findSources(bytes, listStart + 4 + field(kFunctionListField + 8));
+  for (Entry& entry : *entries)
+    if (entry.sourceOffset)
+      entry.sourceArchive = archiveAt(sources, *entry.sourceOffset);
   return findModules(*entries, *bitcode, bytes[kKindField] != kCoreImageKind);
 }
 

@@ -17,6 +17,7 @@ namespace metal2vulkan::air {
 namespace {
 
 constexpr llvm::StringLiteral kLocationKind = "metal2vulkan.location";
+constexpr llvm::StringLiteral kLineKind = "metal2vulkan.line";
 
 /// LLVM's own handler prints, and exits on an error.
 struct SilentHandler final : llvm::DiagnosticHandler {
@@ -43,7 +44,8 @@ Result<std::unique_ptr<llvm::Module>> readBitcode(std::string_view bytes,
 }
 
 Result<std::unique_ptr<llvm::Module>> parseText(const ModuleSource& source,
-                                                llvm::LLVMContext& context) {
+                                                llvm::LLVMContext& context,
+                                                llvm::AsmParserContext* positions) {
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});
   // The lexer needs a zero after the text.
@@ -52,7 +54,7 @@ Result<std::unique_ptr<llvm::Module>> parseText(const ModuleSource& source,
   auto module = std::make_unique<llvm::Module>("", context);
   llvm::SMDiagnostic fault;
   llvm::LLParser parser(sources.getMemoryBuffer(buffer)->getBuffer(), sources, fault, module.get(),
-                        nullptr, context);
+                        nullptr, context, nullptr, positions);
   if (!parser.Run(/*UpgradeDebugInfo=*/false))
     return module;
   Diagnostic error =
@@ -92,6 +94,18 @@ llvm::MDNode* plainLocation(const llvm::Instruction& instruction) {
                                       number(location->getLine()), number(location->getColumn())});
 }
 
+void attachLines(llvm::Function& function, llvm::ArrayRef<uint32_t> lines) {
+  llvm::LLVMContext& context = function.getContext();
+  const unsigned kind = context.getMDKindID(kLineKind);
+  for (const auto [instruction, line] : llvm::zip(llvm::instructions(function), lines)) {
+    llvm::Constant* number = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), line);
+    instruction.setMetadata(kind,
+                            llvm::MDTuple::get(context, llvm::ConstantAsMetadata::get(number)));
+  }
+}
+
+} // namespace
+
 void dropAnnotations(llvm::Function& function) {
   const unsigned locationKind = function.getContext().getMDKindID(kLocationKind);
   function.clearMetadata();
@@ -108,14 +122,13 @@ void dropAnnotations(llvm::Function& function) {
   }
 }
 
-} // namespace
-
-Result<LoadedModule> LoadedModule::load(const ModuleSource& source) {
+Result<LoadedModule> LoadedModule::load(const ModuleSource& source,
+                                        llvm::AsmParserContext* positions) {
   LoadedModule loaded;
   loaded.isText_ = source.isText;
   loaded.context_ = std::make_unique<llvm::LLVMContext>();
   loaded.context_->setDiagnosticHandler(std::make_unique<SilentHandler>());
-  auto module = source.isText ? parseText(source, *loaded.context_)
+  auto module = source.isText ? parseText(source, *loaded.context_, positions)
                               : readBitcode(source.bytes, *loaded.context_);
   if (!module)
     return module.error();
@@ -134,6 +147,8 @@ Failure LoadedModule::readCheckedBody(llvm::Function& function) const {
   if (Failure failure = readBody(function))
     return failure;
   dropAnnotations(function);
+  if (const auto tracked = lines_.find(&function); tracked != lines_.end())
+    attachLines(function, tracked->second);
   // Without a stream the verifier is much faster, so it is given one only to explain a fault.
   if (!llvm::verifyFunction(function))
     return std::nullopt;
@@ -144,6 +159,12 @@ Failure LoadedModule::readCheckedBody(llvm::Function& function) const {
                    "'" + function.getName() +
                        "' is not valid LLVM IR: " + llvm::StringRef(report).split('\n').first,
                    isText_ ? "mend the text" : "the file is damaged; copy it again, or rebuild it");
+}
+
+void LoadedModule::trackLines(const llvm::StringMap<std::vector<uint32_t>>& lines) {
+  for (const llvm::Function& function : *module_)
+    if (function.hasName())
+      lines_[&function] = lines.lookup(function.getName());
 }
 
 Failure checkHash(const ModuleSource& source) {
@@ -165,6 +186,14 @@ std::optional<SourceLocation> locationOf(const llvm::Instruction& instruction) {
   };
   return SourceLocation{llvm::cast<llvm::MDString>(node->getOperand(0))->getString().str(),
                         number(1), number(2)};
+}
+
+uint32_t airLineOf(const llvm::Instruction& instruction) {
+  const llvm::MDNode* node = instruction.getMetadata(kLineKind);
+  if (!node)
+    return 0;
+  return static_cast<uint32_t>(
+      llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(0))->getZExtValue());
 }
 
 } // namespace metal2vulkan::air

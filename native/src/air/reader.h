@@ -3,17 +3,24 @@
 #include "air/container.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
 #include <memory>
+
+namespace llvm {
+class AsmParserContext;
+} // namespace llvm
 
 namespace metal2vulkan::air {
 
 /// A module in an LLVM context of its own. Function bodies are read from bitcode on demand.
 class LoadedModule {
 public:
-  static Result<LoadedModule> load(const ModuleSource& source);
+  /// For text, `positions` learns where each instruction stands.
+  static Result<LoadedModule> load(const ModuleSource& source,
+                                   llvm::AsmParserContext* positions = nullptr);
 
   llvm::Module& operator*() const { return *module_; }
   llvm::Module* operator->() const { return module_.get(); }
@@ -22,6 +29,8 @@ public:
   /// Reads the body, drops the hints and debug info that do not affect its meaning, and verifies
   /// it.
   Failure readCheckedBody(llvm::Function& function) const;
+  /// Has each body that is checked from now on carry its listing's lines, for `airLineOf`.
+  void trackLines(const llvm::StringMap<std::vector<uint32_t>>& lines);
 
 private:
   LoadedModule() = default;
@@ -29,11 +38,17 @@ private:
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;
   bool isText_ = false;
+  llvm::DenseMap<const llvm::Function*, std::vector<uint32_t>> lines_;
 };
 
 Failure checkHash(const ModuleSource& source);
 
+/// Drops the hints and the metadata of a body, apart from what `locationOf` reads.
+void dropAnnotations(llvm::Function& function);
+
 /// Where the MSL of an instruction of a checked body stands, if the module had debug info.
 std::optional<SourceLocation> locationOf(const llvm::Instruction& instruction);
+/// The instruction's line in the module's listing, if lines are tracked; else zero.
+uint32_t airLineOf(const llvm::Instruction& instruction);
 
 } // namespace metal2vulkan::air

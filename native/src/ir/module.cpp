@@ -76,6 +76,7 @@ Value Module::create(Op op, Type type, llvm::ArrayRef<Value> operands, uint64_t 
                                       .type = type,
                                       .flags = {},
                                       .id = instructionCount_++,
+                                      .airLine = currentAirLine,
                                       .literal = literal,
                                       .operands = operands.copy(allocator_),
                                       .subject = subject};

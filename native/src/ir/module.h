@@ -69,6 +69,8 @@ struct Instruction {
   Flags flags;
   /// Dense within the module, for side tables.
   uint32_t id = 0;
+  /// The line of the AIR that it comes from, when lines are mapped. Zero means none.
+  uint32_t airLine = 0;
   uint64_t literal = 0;
   llvm::MutableArrayRef<Value> operands;
   Subject subject;
@@ -136,6 +138,11 @@ public:
   bool preciseMath = false;
   /// Whether the shader shows that it knows of SIMD-groups, and so may count on their lockstep.
   bool awareOfSimdGroups = false;
+
+  /// Whether the printers say which AIR line each line of theirs comes from.
+  bool mapsLines = false;
+  /// Given to each new instruction.
+  uint32_t currentAirLine = 0;
 
   Function& entry() { return functions.front(); }
 

@@ -40,7 +40,9 @@ private:
         operand = operand->replacement;
     }
     builder_.flags = instruction.flags;
+    const uint32_t outerLine = std::exchange(builder_.module().currentAirLine, instruction.airLine);
     Value result = step(instruction);
+    builder_.module().currentAirLine = outerLine;
     if (result != &instruction) {
       instruction.replacement = result;
       return;

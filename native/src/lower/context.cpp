@@ -25,8 +25,10 @@ void Context::refuse(std::string_view code, const llvm::Twine& message, const ll
   if (failure_)
     return;
   Diagnostic error = makeError(code, message, hint);
-  if (current)
+  if (current) {
     error.location = air::locationOf(*current);
+    error.airLine = air::airLineOf(*current);
+  }
   failure_ = std::move(error);
 }
 

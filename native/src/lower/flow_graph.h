@@ -17,6 +17,8 @@ struct FlowNode {
   ir::Region body;
   ir::Value selector = nullptr;
   llvm::SmallVector<FlowEdge, 2> edges;
+  /// That of the branch at its end.
+  uint32_t airLine = 0;
 };
 
 /// Control starts at node 0, which no edge leads to, and ends at a node without edges.

@@ -42,6 +42,7 @@ public:
     context_.current = nullptr;
     if (!structurize(std::move(graph), context_.module, functions_[&function]->body))
       context_.refuse(code::kTooLarge, "the control flow nests too deeply", "split the shader");
+    context_.module.currentAirLine = 0;
   }
 
 private:
@@ -116,6 +117,8 @@ private:
       if (context_.failure())
         return;
       context_.current = &instruction;
+      if (context_.module.mapsLines)
+        node.airLine = context_.module.currentAirLine = air::airLineOf(instruction);
       builder_.flags = {};
       if (instruction.isTerminator())
         lowerTerminator(instruction, node);
@@ -200,6 +203,7 @@ Failure lowerEntryPoint(const air::EntryPoint& entry, const prepare::Prepared& p
                         ir::Module& module) {
   module.name = entry.function->getName();
   module.stage = entry.stage;
+  module.mapsLines = options.lineMap;
   module.maxThreads = entry.maxThreads;
   module.earlyFragmentTests = entry.earlyFragmentTests && entry.stage == Stage::Fragment;
   module.preciseMath = entry.preciseMath;

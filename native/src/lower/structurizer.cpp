@@ -102,6 +102,7 @@ private:
     ++nesting_;
     std::vector<uint32_t> waiting;
     while (node != kNoNode) {
+      builder_.module().currentAirLine = 0;
       const bool opensLoop = forest_.isHeader(node) && !std::exchange(isLoopBody, false);
       for (const uint32_t next :
            llvm::reverse(opensLoop ? places_[node].exits : places_[node].joins)) {
@@ -112,6 +113,7 @@ private:
       while (node == kNoNode && !waiting.empty()) {
         const uint32_t next = waiting.back();
         waiting.pop_back();
+        builder_.module().currentAirLine = 0;
         headedFor.remove(next);
         if (headedFor.empty())
           node = next;
@@ -156,10 +158,12 @@ private:
   uint32_t emitNode(uint32_t index, Targets& headedFor) {
     FlowNode& node = graph_[index];
     llvm::append_range(builder_.region(), node.body);
+    builder_.module().currentAirLine = node.airLine;
     if (node.edges.size() <= 1)
       return node.edges.empty() ? kNoNode : emitJump(node.edges[0], headedFor);
 
     const auto emitArm = [&](size_t arm) {
+      builder_.module().currentAirLine = node.airLine;
       if (const uint32_t next = emitJump(node.edges[arm], headedFor); next != kNoNode)
         headedFor.insert_range(emitTree(next, false));
     };

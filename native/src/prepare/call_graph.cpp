@@ -44,6 +44,7 @@ Result<std::vector<llvm::Function*>> readReachableFunctions(const air::LoadedMod
       Diagnostic error = makeError(code::kRecursion, "'" + callee->getName() + "' calls itself",
                                    "Vulkan has no recursion; rewrite the function with a loop");
       error.location = air::locationOf(*call);
+      error.airLine = air::airLineOf(*call);
       return error;
     }
   }

@@ -36,6 +36,8 @@ public:
   Id entryId() const { return functions_.front(); }
   bool hasTooManyCases() const { return hasTooManyCases_; }
 
+  std::vector<uint32_t> takeAirLines() { return std::move(airLines_); }
+
   void print(const ir::Function& function, Section& into) {
     const Id result = writer_.type(ir::kVoid);
     writer_.name(functions_[function.id], function.name);
@@ -46,9 +48,14 @@ public:
     printRegion(function.body);
     if (isOpen_)
       writer_.code.add(Op::OpReturn, {});
+    writer_.code.add(Op::OpFunctionEnd, {});
+    continueWithLine(0);
     for (Section* part : {&locals_, &memory_.entryLocals, &writer_.code})
       into.append(std::exchange(*part, {}));
-    into.add(Op::OpFunctionEnd, {});
+    if (module_.mapsLines) {
+      airLines_.resize(into.words().size() - bodyLines_.size());
+      llvm::append_range(airLines_, std::exchange(bodyLines_, {}));
+    }
   }
 
 private:
@@ -205,13 +212,21 @@ private:
     }
   }
 
+  /// Gives the current line to the words so far, and this one to those that follow.
+  void continueWithLine(uint32_t airLine) {
+    if (module_.mapsLines)
+      bodyLines_.resize(writer_.code.words().size(), std::exchange(airLine_, airLine));
+  }
+
   void printRegion(const ir::Region& region) {
     for (const ir::Instruction* instruction : region) {
+      continueWithLine(instruction->airLine);
       if (instruction->type.isVoid())
         printStatement(*instruction);
       else
         writer_.define(*instruction, printValue(*instruction));
     }
+    continueWithLine(0);
   }
 
   Writer& writer_;
@@ -222,6 +237,10 @@ private:
   std::vector<Id> functions_;
   std::vector<Slot> variables_;
   Section locals_;
+  /// The AIR line of each word: of the functions so far, and of the current body.
+  std::vector<uint32_t> airLines_;
+  std::vector<uint32_t> bodyLines_;
+  uint32_t airLine_ = 0;
   Id loopExit_ = 0;
   /// Whether the current block still lacks its branch.
   bool isOpen_ = false;
@@ -245,7 +264,7 @@ Result<Printed> print(const ir::Module& module, const Options& options) {
     return makeError(code::kTooLarge, "the function is larger than SPIR-V allows",
                      "split the shader");
 
-  Printed printed;
+  Printed printed{.airLines = printer.takeAirLines()};
   printEntryPoint(writer, module, printer.entryId(), options, printed.requirements);
   printed.words = writer.finish(describeCapabilities(writer.capabilities(), printed.requirements));
   return printed;

@@ -9,6 +9,8 @@ namespace metal2vulkan::spirv {
 struct Printed {
   std::vector<uint32_t> words;
   reflect::Requirements requirements;
+  /// When lines are mapped, the AIR line of each word of the functions, which end the module.
+  std::vector<uint32_t> airLines;
 };
 
 /// Prints a module that `adaptToVulkan` has finished, as SPIR-V 1.5.

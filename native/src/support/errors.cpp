@@ -36,6 +36,8 @@ std::string toJson(std::span<const Diagnostic> diagnostics) {
       }
       if (!diagnostic.hint.empty())
         json.attribute("hint", jsonText(diagnostic.hint));
+      if (diagnostic.airLine != 0)
+        json.attribute("airLine", diagnostic.airLine);
       json.objectEnd();
     }
     json.arrayEnd();

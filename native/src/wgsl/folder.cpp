@@ -41,7 +41,8 @@ llvm::ArrayRef<ir::Value> spelledOperands(const ir::Instruction& user) {
 } // namespace
 
 Folder::Folder(const ir::Module& module, Globals& globals, Lines& lines)
-    : globals_(globals), lines_(lines), values_(module.instructionCount()) {
+    : globals_(globals), lines_(lines), mapsLines_(module.mapsLines),
+      values_(module.instructionCount()) {
   for (const ir::Function& function : module.functions)
     countUses(function.body);
 }
@@ -93,6 +94,7 @@ bool Folder::isPlace(const ir::Instruction& value) const {
 void Folder::define(const ir::Instruction& value, Code code) {
   State& state = values_[value.id];
   state.code = std::move(code);
+  state.folded = &value;
   state.isPlace = isPlace(value);
   state.reads = std::move(taken_);
   state.reads.memory |= readsMemory(value);
@@ -111,7 +113,18 @@ void Folder::defineAs(const ir::Instruction& value, const std::string& name) {
   values_[value.id].code = {name};
 }
 
+void Folder::attribute(const ir::Instruction& instruction) {
+  if (!mapsLines_)
+    return;
+  if (instruction.airLine != 0)
+    lines_.origins.emplace_back(instruction.airLine, lines_.text.size());
+  for (const ir::Instruction* operand : spelledOperands(instruction))
+    if (values_[operand->id].folded)
+      attribute(*operand);
+}
+
 void Folder::bind(State& state) {
+  attribute(*std::exchange(state.folded, nullptr));
   const std::string name = globals_.names.numbered("t");
   lines_.add("let " + name + " = " + state.code.text + ";");
   state.code = {name};

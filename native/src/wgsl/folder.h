@@ -8,6 +8,8 @@ namespace metal2vulkan::wgsl {
 struct Lines {
   std::string text;
   unsigned depth = 1;
+  /// When lines are mapped, AIR lines with the offset in `text` of a line that comes from them.
+  std::vector<std::pair<uint32_t, size_t>> origins;
 
   void add(const std::string& line) {
     text.append(size_t{2} * depth, ' ').append(line).push_back('\n');
@@ -29,6 +31,8 @@ public:
 
   /// Gives a `let` to each value that could not wait until after this statement.
   void startStatement(const ir::Instruction& statement);
+  /// Notes that the next line comes from this instruction, and from all that is folded into it.
+  void attribute(const ir::Instruction& instruction);
 
 private:
   /// What must stay as it is until an expression is evaluated.
@@ -44,6 +48,8 @@ private:
     Code code;
     Reads reads;
     const ir::Region* region = nullptr;
+    /// The value, for as long as its code is an expression without a name of its own.
+    const ir::Instruction* folded = nullptr;
     uint32_t usesLeft = 0;
     /// Used once, in its own region.
     bool isFoldable = true;
@@ -57,6 +63,7 @@ private:
 
   Globals& globals_;
   Lines& lines_;
+  bool mapsLines_;
   std::vector<State> values_;
   /// The values that wait for a use and read something.
   std::vector<State*> waiting_;

@@ -36,12 +36,16 @@ public:
     declareResources();
     std::string functions;
     for (const ir::Function& function : llvm::reverse(module_.functions))
-      functions += "\n" + printFunction(function);
+      printFunction(function, functions);
     if (failure_)
       return *failure_;
-    return Printed{llvm::StringRef(globals_.text() + functions).ltrim().str(),
-                   globals_.nameOf(module_.functions.front()), globals_.overrideNames(),
-                   globals_.extensions, globals_.languageFeatures};
+    Printed printed{.text = llvm::StringRef(globals_.text() + functions).ltrim().str(),
+                    .entryPoint = globals_.nameOf(module_.functions.front()),
+                    .overrides = globals_.overrideNames(),
+                    .extensions = globals_.extensions,
+                    .languageFeatures = globals_.languageFeatures};
+    printed.lineMap = mapLines(printed.text, functions.size());
+    return printed;
   }
 
 private:
@@ -66,13 +70,31 @@ private:
       globals_.declare(*resource);
   }
 
-  std::string printFunction(const ir::Function& function) {
+  /// The functions, which had this many bytes, end the text.
+  std::vector<LinePair> mapLines(llvm::StringRef text, size_t functionBytes) {
+    llvm::sort(origins_);
+    origins_.erase(llvm::unique(origins_), origins_.end());
+    std::vector<LinePair> pairs;
+    uint32_t line = 1;
+    size_t counted = 0;
+    for (const auto [offset, airLine] : origins_) {
+      const size_t start = text.size() - (functionBytes - offset);
+      line += static_cast<uint32_t>(text.slice(std::exchange(counted, start), start).count('\n'));
+      pairs.push_back({airLine, line});
+    }
+    return pairs;
+  }
+
+  void printFunction(const ir::Function& function, std::string& into) {
     const bool isEntry = function.id == 0;
     std::string head = isEntry ? startEntryPoint() : startCallee(function);
     printRegion(function.body);
     if (isEntry && !result_.empty())
       lines_.add("return " + result_ + ";");
-    return head + " {\n" + std::exchange(lines_.text, {}) + "}\n";
+    into += "\n" + head + " {\n";
+    for (const auto& [airLine, offset] : std::exchange(lines_.origins, {}))
+      origins_.emplace_back(into.size() + offset, airLine);
+    into += std::exchange(lines_.text, {}) + "}\n";
   }
 
   std::string startCallee(const ir::Function& function) {
@@ -145,6 +167,8 @@ private:
       if (isStatement)
         folder_.startStatement(*instruction);
       const bool initializes = declareVariables(*instruction);
+      if (isStatement)
+        folder_.attribute(*instruction);
       if (initializes)
         lines_.add(declare(instruction->variable()) + " = " + operands[0].text + ";");
       else if (isStatement)
@@ -351,6 +375,8 @@ private:
   std::vector<const ir::Resource*> locals_;
   /// The variable that collects the entry point's outputs.
   std::string result_;
+  /// Offsets in the text of the functions, with an AIR line that the line there comes from.
+  std::vector<std::pair<size_t, uint32_t>> origins_;
   Failure failure_;
 };
 

@@ -14,6 +14,7 @@ struct Printed {
   std::map<uint32_t, std::string> overrides;
   std::set<std::string> extensions;
   std::set<std::string> languageFeatures;
+  std::vector<LinePair> lineMap;
 };
 
 /// Takes a module that `passes::adaptToWebGpu` has adapted.

@@ -62,6 +62,19 @@ export class AsyncLibrary implements Disposable {
     return this.#forward("describe", [name], options);
   }
 
+  /** The function's module as `.ll` text, which `open` accepts again. */
+  disassemble(name: string, options: CallOptions = {}): Promise<string> {
+    return this.#forward("disassemble", [name], options);
+  }
+
+  /** The function's MSL files as a `.tar.bz2`, if the metallib embeds them. */
+  sourceArchive(
+    name: string,
+    options: CallOptions = {},
+  ): Promise<Uint8Array<ArrayBuffer> | undefined> {
+    return this.#forward("sourceArchive", [name], options);
+  }
+
   translate(name: string, options?: AsyncTranslateOptions & Binary): Promise<Translation<Words>>;
   translate(name: string, options: AsyncTranslateOptions & Text): Promise<Translation<string>>;
   translate(name: string, options?: AsyncTranslateOptions): Promise<Translation>;

@@ -73,10 +73,18 @@ function tag(name, payload) {
   return Buffer.concat([Buffer.from(name), integers(2, payload.length), payload]);
 }
 
-/** A metallib of kernels, from `[name, bitcode]` pairs. */
-export function metallib(modules) {
+/** A metallib of kernels, from `[name, bitcode]` pairs. They share the `.tar.bz2` of `sources`. */
+export function metallib(modules, sources) {
   const end = Buffer.from("ENDT");
   const record = (body) => Buffer.concat([integers(4, body.length + 4), body]);
+  const sourcesHead = Buffer.concat([integers(4, 1), Buffer.from("options\0folder\0")]);
+  const archive = sources && Buffer.concat([Buffer.from("0\0"), sources]);
+  const section = sources
+    ? Buffer.concat([
+        sourcesHead,
+        record(Buffer.concat([Buffer.from("SARC"), integers(4, archive.length), archive, end])),
+      ])
+    : Buffer.alloc(0);
   let offset = 0;
   const entries = modules.map(([name, module]) => {
     const tags = [
@@ -86,25 +94,28 @@ export function metallib(modules) {
       tag("MDSZ", integers(8, module.length)),
       tag("OFFT", integers(8, 0, 0, offset)),
       tag("VERS", integers(2, 2, 6, 3, 1)),
+      ...(sources ? [tag("SOFF", integers(8, sourcesHead.length + 4))] : []),
     ];
     offset += module.length;
     return record(Buffer.concat([...tags, end]));
   });
   const list = Buffer.concat(entries);
   const metadata = record(end);
-  const metadataAt = 88 + 4 + list.length + end.length;
+  const metadataAt = 88 + 4 + list.length + (sources ? 22 : 0) + end.length;
   const bitcodeAt = metadataAt + 2 * metadata.length;
   return Buffer.concat([
     Buffer.from("MTLB"),
     integers(2, 0x8001, 2, 7, 0x8100, 14, 0),
-    integers(8, bitcodeAt + offset, 88, list.length),
+    integers(8, bitcodeAt + offset + section.length, 88, list.length),
     integers(8, metadataAt, metadata.length, metadataAt + metadata.length, metadata.length),
     integers(8, bitcodeAt, offset),
     integers(4, modules.length),
     list,
+    ...(sources ? [tag("HSRD", integers(8, bitcodeAt + offset, section.length))] : []),
     end,
     metadata,
     metadata,
     ...modules.map(([, module]) => module),
+    section,
   ]);
 }

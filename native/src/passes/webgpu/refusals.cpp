@@ -109,8 +109,11 @@ bool writesForEachSampleUnseen(const ir::Module& module) {
 Failure refuseMissingOperations(const ir::Module& module) {
   Failure failure;
   ir::walk(module, [&](const ir::Instruction& instruction) {
-    if (!failure)
-      failure = check(instruction, module.stage);
+    if (failure)
+      return;
+    failure = check(instruction, module.stage);
+    if (failure)
+      failure->airLine = instruction.airLine;
   });
   return failure;
 }
