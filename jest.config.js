@@ -7,7 +7,12 @@ const project = (name) => ({
 });
 
 export default {
-  projects: [project("package"), project("gpu"), project("webgpu"), project("toolchain")],
+  projects: [
+    project("package"),
+    { ...project("gpu"), setupFilesAfterEnv: ["<rootDir>/tests/gpu/support/teardown.js"] },
+    project("webgpu"),
+    project("toolchain"),
+  ],
   maxWorkers: "100%",
   testTimeout: 120_000,
 };

@@ -19,7 +19,8 @@ add_library(gpu_harness STATIC
   src/render_pass.cpp
   src/sampler.cpp
   src/session.cpp
-  src/stage.cpp)
+  src/stage.cpp
+  src/timing.cpp)
 target_compile_features(gpu_harness PUBLIC cxx_std_20)
 target_include_directories(gpu_harness PUBLIC include)
 target_link_libraries(gpu_harness PRIVATE Vulkan::Vulkan nlohmann_json::nlohmann_json metal2vulkan::spirv)

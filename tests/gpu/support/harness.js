@@ -3,24 +3,19 @@
  *
  * A buffer is a typed array or a DataView. Views of one ArrayBuffer are one Metal buffer, bound at
  * their byte offsets. A texture is `{format, size, data, dimension?, layers?, levels?, samples?}`. Results
- * are written back into those arrays.
+ * are written back into those arrays. A job with `timedRuns` runs so often, and gives the milliseconds of each.
  */
-import { afterAll, afterEach } from "@jest/globals";
 import { Connection } from "./connection.js";
 
 let connection;
 
-async function disconnect() {
+export async function disconnect() {
   const closing = connection;
   connection = undefined;
   await closing?.close();
 }
 
-// A job that crashed the process or ran out of time must not fail the next test too.
-afterEach(async () => {
-  if (connection?.busy) await disconnect();
-});
-afterAll(disconnect);
+export const isBusy = () => connection?.busy;
 
 const request = (json, blobs) => (connection ??= new Connection()).request(json, blobs);
 const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
@@ -62,7 +57,7 @@ class Job {
     };
   }
 
-  async run(command, pointers = []) {
+  async run({ timedRuns, ...command }, pointers = []) {
     const links = pointers.map(({ at, to }) => [this.view(at), this.view(to)]);
     const buffers = this.#buffers.map((buffer) => ({
       data: this.#blob(new Uint8Array(buffer)),
@@ -75,12 +70,14 @@ class Job {
       data: data && this.#blob(bytesOf(data)),
     }));
 
-    const reply = await request({ ...command, resources: { buffers, textures } }, this.#blobs);
+    const resources = { buffers, textures, timedRuns };
+    const reply = await request({ ...command, resources }, this.#blobs);
     const targets = [
       ...this.#buffers.map((buffer) => new Uint8Array(buffer)),
       ...this.#textures.map(({ data }) => data && bytesOf(data)),
     ];
     reply.blobs.forEach((blob, index) => targets[index]?.set(blob));
+    return reply.milliseconds;
   }
 
   #blob(bytes) {
@@ -105,14 +102,24 @@ export function dispatch(kernel, state) {
     maxThreadgroupsAtOnce: state.maxThreadgroupsAtOnce,
     stageInOrigin: state.stageInOrigin,
   };
-  return job.run({ dispatch: command, compileOnly: state.compileOnly }, state.pointers);
+  const { compileOnly, timedRuns } = state;
+  return job.run({ dispatch: command, compileOnly, timedRuns }, state.pointers);
 }
 
 /**
  * `vertex` and `fragment` are translations together with their arguments. `indices` is a
  * Uint16Array or Uint32Array. The rest is as in the harness's `Draw`.
  */
-export function draw({ vertex, fragment, colors, depth, indices, compileOnly, ...state }) {
+export function draw({
+  vertex,
+  fragment,
+  colors,
+  depth,
+  indices,
+  compileOnly,
+  timedRuns,
+  ...state
+}) {
   const job = new Job();
   const command = {
     count: indices?.length,
@@ -127,5 +134,5 @@ export function draw({ vertex, fragment, colors, depth, indices, compileOnly, ..
       baseVertex: state.baseVertex,
     },
   };
-  return job.run({ draw: command, compileOnly });
+  return job.run({ draw: command, compileOnly, timedRuns });
 }

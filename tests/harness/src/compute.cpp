@@ -2,6 +2,7 @@
 #include "multisample_copy.h"
 #include "pipeline_layout.h"
 #include "pipelines.h"
+#include "timing.h"
 
 #include <algorithm>
 
@@ -94,9 +95,10 @@ public:
     Memory memory(session_, resources);
     vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_COMPUTE);
-    session_.barrier();
-    recordDispatches(memory, grid);
+    Timing timing(session_, resources.milliseconds);
+    timing.record([&] { recordDispatches(memory, grid); });
     memory.finish();
+    timing.read();
   }
 
 private:

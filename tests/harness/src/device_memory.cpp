@@ -127,15 +127,17 @@ VkDeviceMemory Memory::allocate(const VkMemoryRequirements& needs,
   vkGetPhysicalDeviceMemoryProperties(session_.instance().physicalDevice(), &memory);
   const VkMemoryAllocateFlagsInfo addressable{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                               .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type)
-    if (((needs.memoryTypeBits >> type) & 1) != 0 &&
-        (memory.memoryTypes[type].propertyFlags & properties) == properties)
-      return session_.create(
-          vkAllocateMemory, vkFreeMemory,
-          {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-           .pNext = session_.hasFeature("bufferDeviceAddress") ? &addressable : nullptr,
-           .allocationSize = needs.size,
-           .memoryTypeIndex = type});
+  // A discrete GPU lists the host's memory first, and reaches it over the bus.
+  for (const auto wanted : {properties | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, properties})
+    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type)
+      if (((needs.memoryTypeBits >> type) & 1) != 0 &&
+          (memory.memoryTypes[type].propertyFlags & wanted) == wanted)
+        return session_.create(
+            vkAllocateMemory, vkFreeMemory,
+            {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+             .pNext = session_.hasFeature("bufferDeviceAddress") ? &addressable : nullptr,
+             .allocationSize = needs.size,
+             .memoryTypeIndex = type});
   unsupported("the device has no suitable memory type");
 }
 

@@ -127,6 +127,7 @@ Resources readResources(const Json& json, const std::vector<Bytes>& blobs) {
   }
   for (const Json& item : json.at("textures"))
     resources.textures.push_back(readTexture(item, blobs));
+  resources.milliseconds.resize(json.value("timedRuns", 0U));
   return resources;
 }
 

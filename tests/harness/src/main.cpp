@@ -67,6 +67,7 @@ Message perform(Gpu& gpu, const Message& request) {
     gpu.run(readDraw(json.at("draw"), blobs), resources);
   else
     gpu.run(readDispatch(json.at("dispatch"), blobs), resources);
+  reply.json["milliseconds"] = resources.milliseconds;
   for (Buffer& buffer : resources.buffers)
     reply.blobs.push_back(std::move(buffer.data));
   for (Texture& texture : resources.textures)

@@ -5,6 +5,7 @@
 #include "pipelines.h"
 #include "render_pass.h"
 #include "sampler.h"
+#include "timing.h"
 
 #include <algorithm>
 
@@ -183,7 +184,14 @@ public:
     vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_GRAPHICS, draw_.colors);
     bindVertexBuffers(memory);
-    session_.barrier();
+    Timing timing(session_, resources.milliseconds);
+    timing.record([&] { recordPass(memory); });
+    memory.finish();
+    timing.read();
+  }
+
+private:
+  void recordPass(Memory& memory) {
     pass_.begin(memory);
     Launch launch{.amplificationCount = draw_.amplification, .samples = pass_.samples()};
     for (; launch.amplificationId < draw_.amplification; ++launch.amplificationId) {
@@ -191,10 +199,8 @@ public:
       recordDraw(memory);
     }
     vkCmdEndRenderPass(session_.commands());
-    memory.finish();
   }
 
-private:
   void specializeCounts(Stage& vertex) const {
     for (const Reflection::Variable& output : vertex.reflection().outputs)
       if (output.countId)

@@ -49,6 +49,8 @@ struct Texture {
 struct Resources {
   std::vector<Buffer> buffers;
   std::vector<Texture> textures;
+  /// If it has elements, the job runs once for each and leaves there what the device took.
+  std::vector<double> milliseconds;
 };
 
 /// The words are those of the reflection's `SamplerState`.
