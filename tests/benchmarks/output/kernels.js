@@ -158,7 +158,7 @@ const fieldArithmetic = {
     const words = Math.min(2 ** 19 * scale, 2 * fieldElements);
     const elements = (more) => filled(Uint32Array, words + more, (it) => it.int(0, 2 ** 32 - 2));
     const result = new Uint32Array(words);
-    const buffers = [result, elements(0), elements(4), Uint32Array.of(2)];
+    const buffers = [result, elements(0), elements(4), Uint32Array.of(2, 0, 0, 0)];
     return { buffers, threadgroups: words / 512, result };
   },
   glsl: `

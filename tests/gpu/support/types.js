@@ -86,13 +86,14 @@ export const roundTo = (typeName, values) => unpack(typeName, pack(typeName, val
 
 /**
  * The struct that `[[buffer(index)]]` points to, laid out by the reflection. A scalar or vector
- * member takes its value by name, an array takes an array, and members left out are zero.
+ * member takes its value by name, an array takes an array, and members left out are zero. It is padded as a
+ * uniform buffer must be.
  */
 export function packStruct({ reflection }, index, values) {
   const { layout } = reflection.bindings.find(
     ({ kind, metalIndex }) => kind === "buffer" && metalIndex === index,
   );
-  const view = new DataView(new ArrayBuffer(layout.size));
+  const view = new DataView(new ArrayBuffer(16 * Math.ceil(layout.size / 16)));
   for (const [name, value] of Object.entries(values)) {
     const member = layout.members.find((candidate) => candidate.name === name);
     if (!member) throw new Error(`${layout.type} has no member ${name}`);
