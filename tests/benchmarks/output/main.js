@@ -17,7 +17,7 @@ const { only, rounds } = new Command("npm run bench:output --")
   .opts();
 
 const device = await deviceInfo();
-const [scale, timedRuns] = device.isCpu ? [1, 5] : [32, 100];
+const [scale, timedRuns] = device.isCpu ? [1, 5] : [32, 30];
 
 /** What a host passes when it knows its device and its dispatch. */
 const promisesFor = ({ threadgroupSize, threadgroupMemory }) => ({
@@ -41,7 +41,7 @@ function fragmentRunner(item, translation) {
   const run = (module) =>
     draw({
       ...{ vertex, fragment: { ...module, ...item.bind(translation) } },
-      ...{ colors: [{ texture }], count: 3, timedRuns },
+      ...{ colors: [{ texture }], count: 3, instances: scale, timedRuns },
     });
   return { run, result: texture.data, tolerance: 1 };
 }

@@ -17,15 +17,20 @@ void Timing::record(const std::function<void()>& work) {
     work();
     return;
   }
-  VkCommandBuffer commands = session_.commands();
   const uint32_t count = 2 * countOf(milliseconds_);
-  vkCmdResetQueryPool(commands, stamps_, 0, count);
+  vkCmdResetQueryPool(session_.commands(), stamps_, 0, count);
   for (uint32_t stamp = 0; stamp < count; stamp += 2) {
-    session_.barrier();
-    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stamps_, stamp);
+    writeStamp(stamp);
     work();
-    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stamps_, stamp + 1);
+    writeStamp(stamp + 1);
   }
+}
+
+/// Without the barriers lavapipe takes the stamps again in each tile of a draw.
+void Timing::writeStamp(uint32_t index) {
+  session_.barrier();
+  vkCmdWriteTimestamp(session_.commands(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stamps_, index);
+  session_.barrier();
 }
 
 void Timing::read() {

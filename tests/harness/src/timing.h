@@ -16,6 +16,8 @@ public:
   void read();
 
 private:
+  void writeStamp(uint32_t index);
+
   Session& session_;
   std::span<double> milliseconds_;
   VkQueryPool stamps_ = VK_NULL_HANDLE;
