@@ -2,7 +2,9 @@
 //
 //     if (c) { A; barrier; B }      mask = c; if (mask) { A }; barrier; if (mask) { B }
 //
-// The barriers of a branch's arms are paired, so that threads in different arms meet.
+// The barriers of a branch's arms are paired, so that threads in different arms meet. A loop votes
+// in each turn on whether to go on, unless all threads agree on that. So that they can in a
+// divergent branch, they vote once on entering it, and then all run its uniform code.
 
 #include "ir/branches.h"
 #include "ir/expr.h"
@@ -69,7 +71,7 @@ public:
     const auto lastWait = llvm::find_if(llvm::reverse(body), [&](Value it) { return waits(it); });
     const auto untilLastWait = static_cast<size_t>(body.rend() - lastWait);
     if (untilLastWait > 0)
-      uniformity_.emplace(module_);
+      uniformity_.emplace(module_, jointArms_);
     const ir::Region former = std::exchange(body, {});
     builder_.within(body, [&] {
       if (rules_.hasSurplusThreads)
@@ -85,13 +87,18 @@ private:
   struct Contents {
     bool waits = false;
     bool breaksOut = false;
+    bool waitsInLoop = false;
+
+    Contents operator|(Contents other) const {
+      return {waits || other.waits, breaksOut || other.breaksOut, waitsInLoop || other.waitsInLoop};
+    }
   };
 
   struct State {
     /// Null when every thread runs.
     ir::Variable* mask = nullptr;
-    /// Whether only surplus threads are masked. They run the uniform code too, and so follow the
-    /// others through its branches.
+    /// Whether only surplus threads and the guests of joint arms are masked. They run the uniform
+    /// code too, and so follow the others through its branches.
     bool sharesUniformCode = true;
     /// What a break clears: the masks from the innermost loop's inwards, if that loop is masked.
     llvm::SmallVector<ir::Variable*, 4> loopMasks;
@@ -104,12 +111,19 @@ private:
       Contents own{op == Op::Barrier || (rules_.simdBarriersWait && op == Op::SimdBarrier) ||
                        (rules_.simdOperationsWait && ir::isSimdOperation(op)),
                    op == Op::Break};
+      llvm::SmallVector<const ir::Region*, 2> waiting;
       for (const ir::Region& inner : instruction->regions()) {
         const Contents held = summarize(inner);
-        own = {own.waits || held.waits, own.breaksOut || (held.breaksOut && op != Op::Loop)};
+        own = own | held;
+        if (held.waits)
+          waiting.push_back(&inner);
       }
+      if (op == Op::Loop)
+        own = {.waits = own.waits, .waitsInLoop = own.waits};
+      else if (own.waitsInLoop && !own.breaksOut && waiting.size() == 1)
+        jointArms_.insert(waiting.front());
       contents_[instruction->id] = own;
-      all = {all.waits || own.waits, all.breaksOut || own.breaksOut};
+      all = all | own;
     }
     return all;
   }
@@ -253,12 +267,22 @@ private:
     });
     llvm::SmallVector<ir::Region, 2> arms;
     for (const auto [mask, source] : llvm::zip(masks, branch->regions())) {
-      State state{mask, false, state_.loopMasks};
+      State state{mask, state_.sharesUniformCode && jointArms_.contains(&source), state_.loopMasks};
       if (!state.loopMasks.empty())
         state.loopMasks.push_back(mask);
-      arms.push_back(converted(source, std::move(state)));
+      arms.push_back(state.sharesUniformCode ? enteredJointly(source, state)
+                                             : converted(source, std::move(state)));
     }
     interleave(arms);
+  }
+
+  ir::Region enteredJointly(const ir::Region& arm, const State& state) {
+    ir::Region result;
+    builder_.within(result, [&] {
+      builder_.ifThen(vote_.isAny(builder_.get(*state.mask)),
+                      [&] { llvm::append_range(builder_.region(), converted(arm, state)); });
+    });
+    return result;
   }
 
   void interleave(llvm::ArrayRef<ir::Region> arms) {
@@ -284,6 +308,7 @@ private:
   ir::Builder builder_;
   Vote vote_;
   std::vector<Contents> contents_;
+  Uniformity::JointArms jointArms_;
   std::optional<Uniformity> uniformity_;
   State state_;
   /// The guarded region at the end of the output, while more may go into it.

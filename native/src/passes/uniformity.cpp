@@ -32,13 +32,17 @@ Uniform ofInput(const ir::Port& port) {
 
 } // namespace
 
-Uniformity::Uniformity(const ir::Module& module)
+Uniformity::Uniformity(const ir::Module& module, const JointArms& jointArms)
     : instructions_(module.instructionCount(), Uniform::Threadgroup),
       variables_(module.variables.size(), Uniform::Threadgroup), written_(module.resources.size()) {
   ir::walk(module, [&](const ir::Instruction& instruction) {
     if (instruction.op == Op::Store || instruction.op == Op::Atomic)
       written_[instruction.resource().id] = true;
   });
+  if (uint32_t position = 0; !jointArms.empty()) {
+    variableSpans_.resize(variables_.size());
+    measure(module.functions.front().body, jointArms, position);
+  }
   // Real shaders settle in a few rounds; giving up on contrived ones keeps the time linear.
   constexpr unsigned kMaxRounds = 64;
   unsigned round = 0;
@@ -47,8 +51,23 @@ Uniformity::Uniformity(const ir::Module& module)
       std::ranges::fill(variables_, Uniform::None);
     changed_ = false;
     for (const ir::Function& function : module.functions)
-      visit(function.body, function.id == 0 ? Uniform::Threadgroup : Uniform::None, nullptr);
+      visit(function.body, function.id == 0 ? Uniform::Threadgroup : Uniform::None, nullptr, {});
   } while (changed_);
+}
+
+void Uniformity::measure(const ir::Region& region, const JointArms& jointArms, uint32_t& position) {
+  const uint32_t first = position;
+  for (const ir::Instruction* instruction : region) {
+    if (instruction->op == Op::Get || instruction->op == Op::Set) {
+      Span& span = variableSpans_[instruction->variable().id];
+      span = {std::min(span.first, position), position};
+    }
+    ++position;
+    for (const ir::Region& inner : instruction->regions())
+      measure(inner, jointArms, position);
+  }
+  if (jointArms.contains(&region))
+    jointArms_[&region] = {first, position - 1};
 }
 
 void Uniformity::lower(Uniform& known, Uniform found) {
@@ -78,18 +97,28 @@ Uniform Uniformity::ofResult(const ir::Instruction& instruction) const {
   }
 }
 
-void Uniformity::visit(const ir::Region& region, Uniform control, Uniform* loop) {
+void Uniformity::visit(const ir::Region& region, Uniform control, Uniform* loop, Guests guests) {
   for (const ir::Instruction* instruction : region) {
     Uniform& level = instructions_[instruction->id];
     level = std::min({level, control, ofResult(*instruction)});
     for (const ir::Instruction* operand : instruction->operands)
       level = std::min(level, of(*operand));
+    if (instruction->op == Op::Set && guests.level != Uniform::Threadgroup) {
+      const Span& uses = variableSpans_[instruction->variable().id];
+      if (uses.first < guests.arm.first || uses.last > guests.arm.last)
+        level = std::min(level, guests.level);
+    }
     if (instruction->op == Op::Set)
       lower(variables_[instruction->variable().id], level);
     else if (instruction->op == Op::Break)
       lower(*loop, level);
-    for (const ir::Region& inner : instruction->regions())
-      visit(inner, level, instruction->op == Op::Loop ? &level : loop);
+    for (const ir::Region& inner : instruction->regions()) {
+      const auto joint = level < control ? jointArms_.find(&inner) : jointArms_.end();
+      if (joint != jointArms_.end() && control == Uniform::Threadgroup)
+        visit(inner, control, loop, {joint->second, std::min(guests.level, level)});
+      else
+        visit(inner, level, instruction->op == Op::Loop ? &level : loop, guests);
+    }
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "ir/module.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace metal2vulkan::passes {
 
 /// The largest group of threads that are sure to agree.
@@ -13,8 +15,12 @@ enum class Uniform : uint8_t { None, Quad, SimdGroup, Threadgroup };
 /// on a branch if they also take the same arm, and on a loop if they leave it in the same turn.
 class Uniformity {
 public:
+  /// Arms that threads enter all together or not at all. Those that do not belong there run only
+  /// the uniform instructions, which leave no trace outside the arm.
+  using JointArms = llvm::DenseSet<const ir::Region*>;
+
   /// The built-ins must still be Metal's.
-  explicit Uniformity(const ir::Module& module);
+  explicit Uniformity(const ir::Module& module, const JointArms& jointArms = {});
 
   /// For instructions that the module had when this was made.
   Uniform of(const ir::Instruction& instruction) const { return instructions_[instruction.id]; }
@@ -22,12 +28,27 @@ public:
   Uniform ofResult(const ir::Instruction& instruction) const;
 
 private:
-  void visit(const ir::Region& region, Uniform control, Uniform* loop);
+  /// Positions in the order of the text.
+  struct Span {
+    uint32_t first = UINT32_MAX;
+    uint32_t last = 0;
+  };
+
+  /// The innermost joint arm, and the threads that agree on belonging there.
+  struct Guests {
+    Span arm;
+    Uniform level = Uniform::Threadgroup;
+  };
+
+  void measure(const ir::Region& region, const JointArms& jointArms, uint32_t& position);
+  void visit(const ir::Region& region, Uniform control, Uniform* loop, Guests guests);
   void lower(Uniform& known, Uniform found);
 
   std::vector<Uniform> instructions_;
   std::vector<Uniform> variables_;
   std::vector<bool> written_;
+  std::vector<Span> variableSpans_;
+  llvm::DenseMap<const ir::Region*, Span> jointArms_;
   bool changed_ = false;
 };
 

@@ -155,6 +155,30 @@ describe("a barrier", () => {
     expect(await run(body)).toEqual([...values, ...values]);
   });
 
+  test("works in a uniform loop that some threads skip, and all of one threadgroup", async () => {
+    const body = `%enters = icmp ult i32 %id, 40
+      br i1 %enters, label %loop, label %done
+    loop:
+      %round = phi i32 [ 0, %entry ], [ %next, %loop ]
+      %value = phi i32 [ %local, %entry ], [ %sum, %loop ]
+      ${publish("%value")}
+      ${barrier()}
+      %partner = sub i32 39, %local
+      ${load("%other", "i32", "%shared", "%partner", 3)}
+      ${barrier()}
+      %sum = add i32 %value, %other
+      %next = add i32 %round, 16
+      %again = icmp ult i32 %next, %size
+      br i1 %again, label %loop, label %done
+    done:
+      %reached = phi i32 [ 7, %entry ], [ %next, %loop ]
+      %total = phi i32 [ 0, %entry ], [ %sum, %loop ]
+      %result = add i32 %reached, %total
+      ${store("%result", "i32", "%out", "%id")}
+      ret void`;
+    expect(await run(body)).toEqual(times(2 * size, (id) => (id < 40 ? size + 39 * 8 : 7)));
+  });
+
   test("works inside a function that is called twice", async () => {
     const globals = `define internal i32 @swap(ptr addrspace(3) %shared, i32 %local, i32 %other, i32 %value) convergent {
       ${publish("%value")}
