@@ -2,6 +2,7 @@
 import { describe, expect, jest, test } from "@jest/globals";
 import {
   airModule,
+  barrier,
   builtin,
   constant,
   device,
@@ -201,6 +202,33 @@ describe("dispatches", () => {
       );
     });
     expect(await read(out)).toEqual([6, 5, 4, 3, 2, 1, 0, 0]);
+  });
+
+  test("the most threads that a pipeline offers leave room for its SIMD-groups' scratch", async () => {
+    // Two variables that WebGPU rounds up, which leaves room for four SIMD-groups and not five.
+    const words = (gpu.limits.maxComputeWorkgroupStorageSize - 5 * 128) / 4 - 1;
+    const source = kernel({
+      args: [device("out"), threadId],
+      globals: `@large = internal addrspace(3) global [${words} x i32] undef, align 4
+        @small = internal addrspace(3) global [1 x i32] undef, align 4`,
+      body: `${store("%id", "i32", "@large", "%id", 3)}
+        ${store("1", "i32", "@small", "0", 3)}
+        ${barrier()}
+        ${load("%own", "i32", "@large", "%id", 3)}
+        ${load("%one", "i32", "@small", "0", 3)}
+        %count = call i32 @air.simd_sum.u.i32(i32 %one)
+        %result = add i32 %own, %count
+        ${store("%result", "i32", "%out", "%id")}
+        ret void`,
+    });
+    const threads = hostOf(source).computePipeline("test").maxTotalThreadsPerThreadgroup;
+    expect(threads).toBe(128);
+    const out = zeros(threads);
+    await runKernel(source, (encoder) => {
+      encoder.setBuffer(out, 0, 0);
+      encoder.dispatchThreads(threads, threads);
+    });
+    expect(await read(out)).toEqual(times(threads, (id) => id + 32));
   });
 
   test("equal code shares one module and one pipeline", async () => {

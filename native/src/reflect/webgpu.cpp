@@ -47,11 +47,10 @@ void addBindingNeeds(const ir::Module& module, std::vector<Need>& needs) {
 }
 
 void addKernelNeeds(const ir::Module& module, std::vector<Need>& needs) {
-  constexpr uint64_t kVariableAlignment = 16;
   uint64_t bytes = 0;
   for (const ir::Resource& memory : module.resources)
     if (memory.used && memory.kind == ResourceKind::Threadgroup)
-      bytes += llvm::alignTo(std::max(memory.size, 1U), kVariableAlignment);
+      bytes += llvm::alignTo(std::max(memory.size, 1U), memory.alignment);
   const auto extent = [&](size_t axis) {
     return module.workgroupSize.at(axis)->splatBits().value_or(1);
   };

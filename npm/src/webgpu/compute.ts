@@ -1,5 +1,5 @@
 import type { TranslateOptions } from "../options.js";
-import type { Reflection } from "../reflection.js";
+import type { Reflection, Threadgroup } from "../reflection.js";
 import { StageArguments } from "./arguments.js";
 import { type CallValues, createBindGroup } from "./bind-group.js";
 import type { Indirect } from "./buffers.js";
@@ -34,6 +34,14 @@ const byAxis = (compute: (axis: 0 | 1 | 2) => number): Triple => [
   compute(2),
 ];
 
+/** As in Metal, the lengths that a dispatch gives `[[threadgroup(n)]]` are not counted. */
+export function mostThreads(threadgroup: Threadgroup | null, limits: GPUSupportedLimits): number {
+  const { maxThreads, memory = 0, memoryPerThread = 0 } = threadgroup ?? {};
+  const room = Math.max(limits.maxComputeWorkgroupStorageSize - memory, 0);
+  const simdGroups = memoryPerThread ? Math.floor(room / (32 * memoryPerThread)) : Infinity;
+  return Math.min(maxThreads ?? 1024, limits.maxComputeInvocationsPerWorkgroup, 32 * simdGroups);
+}
+
 export class ComputePipeline {
   readonly threadExecutionWidth = 32;
   readonly maxTotalThreadsPerThreadgroup: number;
@@ -52,12 +60,9 @@ export class ComputePipeline {
     if (this.reflection.stage !== "kernel") throw new TypeError(`${name} is no kernel`);
     this.kernel = new StageFunction(context, this.reflection);
     // So that a refusal does not come in the middle of a pass.
-    library.translate(name, { ...this.#options, ...this.kernel.easiestState(), target: "wgsl" });
-    const declared = this.reflection.threadgroup?.maxThreads ?? 1024;
-    this.maxTotalThreadsPerThreadgroup = Math.min(
-      declared,
-      context.device.limits.maxComputeInvocationsPerWorkgroup,
-    );
+    const easiest = { ...this.#options, ...this.kernel.easiestState(), target: "wgsl" } as const;
+    const { threadgroup } = library.translate(name, easiest).reflection;
+    this.maxTotalThreadsPerThreadgroup = mostThreads(threadgroup, context.device.limits);
   }
 
   /** The bytes of a value for one of the kernel's buffers. */

@@ -124,6 +124,13 @@ const sort = {
     layout(binding = 0) restrict readonly buffer Keys { float keys[]; };
     layout(binding = 1) restrict writeonly buffer Result { int result[]; };
     shared int order[256];
+    void putInOrder(int low, int high, int first, int count) {
+      int a = order[low], b = order[high];
+      if (a >= count || (b < count && keys[first + a] > keys[first + b])) {
+        order[low] = b;
+        order[high] = a;
+      }
+    }
     void main() {
       int own = int(gl_LocalInvocationID.x), count = int(ncols), first = int(gl_WorkGroupID.y) * count;
       order[own] = own;
@@ -132,12 +139,8 @@ const sort = {
         for (int gap = run / 2; gap > 0; gap /= 2) {
           int other = own ^ gap;
           if (other > own) {
-            int a = order[own], b = order[other];
-            ivec2 pair = (own & run) == 0 ? ivec2(a, b) : ivec2(b, a);
-            if (pair.x >= count || (pair.y < count && keys[first + pair.x] > keys[first + pair.y])) {
-              order[own] = b;
-              order[other] = a;
-            }
+            if ((own & run) == 0) putInOrder(own, other, first, count);
+            else putInOrder(other, own, first, count);
           }
           barrier();
         }

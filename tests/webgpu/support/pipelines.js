@@ -1,4 +1,5 @@
 /** Has Dawn create a pipeline from one function, with overrides and the reflection's own layout. */
+import { mostThreads } from "../../../dist/webgpu/compute.js";
 import { checked } from "./dawn.js";
 import { feeding, formats, laneOf, varyingsOf } from "./stand-ins.js";
 
@@ -38,8 +39,9 @@ export function translateAlone(library, name, profile) {
 
 const zeroOf = (type) => Array(Number(/\d$/.exec(type)?.[0] ?? 1)).fill(0);
 
-function computeState({ threadgroup, webgpu }) {
-  return { constants: { [webgpu.overrides[0]]: Math.min(threadgroup.maxThreads ?? 256, 256) } };
+/** The largest threadgroup that the host offers, which needs the most of every limit. */
+function computeState({ threadgroup, webgpu }, { limits }) {
+  return { constants: { [webgpu.overrides[0]]: mostThreads(threadgroup, limits) } };
 }
 
 function vertexBuffers({ inputs }) {
@@ -79,7 +81,7 @@ export function createPipeline(device, { code, reflection }) {
     if (stage === "kernel") {
       return device.createComputePipeline({
         layout: layoutOf(webgpu.entries),
-        compute: { ...own, ...computeState(reflection) },
+        compute: { ...own, ...computeState(reflection, device) },
       });
     }
     if (stage === "vertex") {
@@ -109,8 +111,12 @@ export function createPipeline(device, { code, reflection }) {
 /** `{ verdict, message }`, where the verdict is `created`, `rejected` or the code of a refusal. */
 export async function tryPipeline({ device, profile }, library, name) {
   try {
-    await createPipeline(device, translateAlone(library, name, profile));
-    return { verdict: "created" };
+    const translation = translateAlone(library, name, profile);
+    await createPipeline(device, translation);
+    const { threadgroup } = translation.reflection;
+    const threads = threadgroup && mostThreads(threadgroup, device.limits);
+    const isReduced = threadgroup && threads < (threadgroup.maxThreads ?? 1024);
+    return { verdict: "created", message: isReduced ? `at most ${threads} threads` : undefined };
   } catch (error) {
     return { verdict: codeOf(error) ?? "rejected", message: error.message };
   }

@@ -57,6 +57,11 @@ Failure assignGroup(ir::Module& module, const Options& options) {
   if (hidden.size > 0)
     module.hiddenBuffer = hidden;
 
+  // WebGPU counts each variable's size in such steps.
+  for (ir::Resource& memory : module.resources)
+    if (memory.kind == ir::ResourceKind::Threadgroup)
+      memory.alignment = 16;
+
   for (ir::Resource& buffer : module.resources) {
     if (buffer.webgpu.packedOffset)
       buffer.binding = hidden.binding;
