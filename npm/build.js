@@ -16,6 +16,20 @@ const tsc = fileURLToPath(import.meta.resolve("typescript/bin/tsc"));
 execFileSync(process.execPath, [tsc], { stdio: "inherit" });
 chmodSync("dist/cli/bin.js", 0o755);
 
+// TypeScript matches an import by one pattern with one star, so each kind of import has its own.
+const codeOfQuery = { "": "string", "?wgsl": "string", "?spvasm": "string", "?spirv": "Words" };
+const imports = ["metallib", "air", "ll"].flatMap((extension) =>
+  Object.entries(codeOfQuery).map(
+    ([query, code]) => `declare module "*.${extension}${query}" {
+  import type { Shaders, Words } from "metal2vulkan";
+  const shaders: Shaders<${code}>;
+  export default shaders;
+}
+`,
+  ),
+);
+writeFileSync("dist/vite/client.d.ts", imports.join(""));
+
 const generator = createGenerator({ path: "npm/src/reflection.ts", skipTypeCheck: true });
 const schema = generator.createSchema("Reflection");
 writeFileSync("dist/reflection.schema.json", `${JSON.stringify(schema, null, 2)}\n`);

@@ -5,8 +5,10 @@ set(METAL2VULKAN_LINK_OPTIMIZATION -O3 CACHE STRING "-O1 skips Binaryen and link
 add_executable(core bindings.cpp)
 target_link_libraries(core PRIVATE metal2vulkan embind)
 target_compile_options(core PRIVATE -fno-exceptions)
-set_target_properties(core PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/instantiate.js)
+set_target_properties(
+  core PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/instantiate.js;${CMAKE_CURRENT_SOURCE_DIR}/heap-limit.js")
 target_link_options(
   core PRIVATE
   ${METAL2VULKAN_LINK_OPTIMIZATION} --no-entry -sASSERTIONS=0 -sFILESYSTEM=0
@@ -25,4 +27,5 @@ target_link_options(
   # With the stack first, an overflow traps instead of overwriting static data.
   -Wl,--stack-first -sSTACK_SIZE=8MB
   # A corrupt module can make LLVM's reader ask for gigabytes.
-  -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=16MB -sMAXIMUM_MEMORY=1GB)
+  -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=16MB -sMAXIMUM_MEMORY=2GB
+  --post-js=${CMAKE_CURRENT_SOURCE_DIR}/heap-limit.js)

@@ -11,6 +11,7 @@ namespace metal2vulkan {
 namespace {
 
 constexpr size_t kMaxNamesInHint = 8;
+constexpr size_t kMaxModuleMebibytes = 64;
 
 bool isGraphics(Stage stage) { return stage == Stage::Vertex || stage == Stage::Fragment; }
 
@@ -59,6 +60,10 @@ struct Library::Contents {
   }
 
   Failure checkOnce(size_t module) {
+    if (modules[module].bytes.size() > kMaxModuleMebibytes << 20U)
+      return makeError(code::kTooLarge,
+                       "the module is larger than " + llvm::Twine(kMaxModuleMebibytes) + " MiB",
+                       "split its source into smaller files");
     Failure failure = air::checkHash(modules[module]);
     if (!failure)
       modules[module].hash = {};

@@ -42,6 +42,8 @@ export interface Core {
 export default function createCore(settings: {
   /** Read by wasm/instantiate.js. */
   compiled: WebAssembly.Module;
+  /** Read by wasm/heap-limit.js. The bytes to which the memory may grow. */
+  heapLimit(): number;
   print(line: string): void;
   printErr(line: string): void;
 }): Core;

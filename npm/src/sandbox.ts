@@ -12,8 +12,14 @@ interface Instance {
   readonly libraries: WeakMap<Source, CoreLibrary>;
   /** What the current call has printed, which for a fatal error of LLVM is the reason. */
   readonly printed: string[];
+  /** The size of the open libraries. */
+  readonly held: { bytes: number };
 }
 
+/** What an instance may take besides its libraries. A corrupt module can ask for any amount. */
+const workingMemory = 2 ** 30;
+/** What 32-bit signed addresses reach, in whole pages. */
+const maxMemory = 2 ** 31 - 2 ** 16;
 const maxPrintedLines = 4;
 
 function instantiate(module: WebAssembly.Module): Instance {
@@ -21,8 +27,10 @@ function instantiate(module: WebAssembly.Module): Instance {
   const print = (line: string): void => {
     if (printed.push(line) > maxPrintedLines) printed.shift();
   };
-  const core = createCore({ compiled: module, print, printErr: print });
-  return { core, libraries: new WeakMap(), printed };
+  const held = { bytes: 0 };
+  const heapLimit = () => Math.min(workingMemory + held.bytes, maxMemory);
+  const core = createCore({ compiled: module, heapLimit, print, printErr: print });
+  return { core, libraries: new WeakMap(), printed, held };
 }
 
 function crashDiagnostic(cause: unknown, printed: string[], entry?: string): Diagnostic {
@@ -69,9 +77,11 @@ export class Sandbox {
 
   close(source: Source): void {
     const library = this.#instance?.libraries.get(source);
-    this.#instance?.libraries.delete(source);
+    if (!this.#instance || !library) return;
+    this.#instance.libraries.delete(source);
+    this.#instance.held.bytes -= source.bytes.length;
     try {
-      library?.delete();
+      library.delete();
     } catch {
       // Dropping the instance frees the library just as well.
       this.#instance = undefined;
@@ -79,10 +89,19 @@ export class Sandbox {
   }
 
   #open(instance: Instance, source: Source): CoreLibrary {
-    const open = () => instance.core.open(source.bytes, source.checkHashes);
-    const library = instance.libraries.get(source) ?? this.#guard(instance, open).value;
-    instance.libraries.set(source, library);
-    return library;
+    const known = instance.libraries.get(source);
+    if (known) return known;
+    instance.held.bytes += source.bytes.length;
+    try {
+      const { value } = this.#guard(instance, () =>
+        instance.core.open(source.bytes, source.checkHashes),
+      );
+      instance.libraries.set(source, value);
+      return value;
+    } catch (error) {
+      instance.held.bytes -= source.bytes.length;
+      throw error;
+    }
   }
 
   #guard<T>(instance: Instance, action: () => Reply<T>, entry?: string): Outcome<T> {

@@ -1,23 +1,28 @@
 // The package as users get it: packed, and installed outside the checkout.
 
-import { execFileSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { createTranslator } from "metal2vulkan";
 import { openPage } from "../tools/browser.js";
+import { install } from "./support/installed.js";
 import { validate, workspace } from "./support/run.js";
 import { crashingText, example, inCheckout } from "./support/shaders.js";
 
 const project = workspace({ "package.json": '{"type": "module"}', "sprite.ll": example("sprite") });
 const installed = project.path("node_modules/metal2vulkan");
 
+let tarball;
 beforeAll(() => {
-  const npm = (...args) => execFileSync("npm", args, { cwd: project.folder, stdio: "pipe" });
-  // The dependencies are packed from the checkout too, so that the test needs no network.
-  const dependencies = ["commander", "chokidar", "readdirp"].map((name) => `node_modules/${name}`);
-  npm("pack", "--ignore-scripts", ...["", ...dependencies].map(inCheckout));
-  const tarballs = readdirSync(project.folder).filter((name) => name.endsWith(".tgz"));
-  npm("install", "--offline", "--no-audit", ...tarballs.map(project.path));
+  tarball = install(project);
+});
+
+test.each([
+  ["publint", "--strict"],
+  // The package is an ES module only, so resolution from CommonJS is not checked.
+  ["attw", "--profile", "esm-only", "--exclude-entrypoints", "core.wasm", "--no-definitely-typed"],
+])("%s finds nothing wrong with the tarball", (tool, ...flags) => {
+  const result = project.spawn(inCheckout(`node_modules/.bin/${tool}`), [tarball, ...flags]);
+  expect(result.status === 0 || result.stdout + result.stderr).toBe(true);
 });
 
 test("it has no install script, and carries its licences", () => {
@@ -39,18 +44,26 @@ test("its types serve a strict TypeScript program, which runs", () => {
   writeFileSync(
     project.path("use.ts"),
     `import { createTranslator, type Reflection } from "metal2vulkan";
+    import * as worker from "metal2vulkan/worker";
     const library = (await createTranslator()).open(${JSON.stringify(example("saxpy"))});
     const words: Uint32Array = library.translate("saxpy", { threadgroupSize: [8, 8] }).code;
     const text: string = library.translate("saxpy", { target: "spvasm" }).code;
     const reflection: Reflection = library.translate("saxpy").reflection;
     // @ts-expect-error: there is no such option
     export const wrong = () => library.translate("saxpy", { flip: true });
+    const remote = await (await worker.createTranslator()).open(${JSON.stringify(example("saxpy"))});
+    const signal = new AbortController().signal;
+    const wgsl: string = (await remote.translate("saxpy", { target: "wgsl", signal })).code;
+    const [first] = await remote.translateAll(undefined, { threadgroupSize: [8, 8], onProgress: ({ result }) => result.ok && result.code.buffer });
+    console.log(wgsl.includes("@compute"), first.ok && first.code.length === words.length);
     console.log(words[0].toString(16), text.includes("OpEntryPoint"), reflection.stage);`,
   );
   const tsc = inCheckout("node_modules/typescript/bin/tsc");
   const flags = ["--strict", "--module", "nodenext", "--target", "es2022"];
   expect(project.spawn(process.execPath, [tsc, ...flags, "use.ts"]).stdout).toBe("");
-  expect(project.spawn(process.execPath, ["use.js"]).stdout).toBe("7230203 true kernel\n");
+  expect(project.spawn(process.execPath, ["use.js"]).stdout).toBe(
+    "true true\n7230203 true kernel\n",
+  );
 });
 
 describe("in Chromium", () => {

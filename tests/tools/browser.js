@@ -5,12 +5,19 @@ import { createServer } from "node:http";
 import { delimiter, extname, join } from "node:path";
 import { chromium } from "playwright-core";
 
-const contentTypes = { ".js": "text/javascript", ".wasm": "application/wasm" };
+const contentTypes = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+};
 
-const headers = {
-  // The package must work where eval is forbidden.
+/** The package must work where eval is forbidden. */
+const policy = {
   "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
-  // An isolated page has a finer clock.
+};
+
+/** An isolated page has a finer clock. */
+const isolation = {
   "cross-origin-opener-policy": "same-origin",
   "cross-origin-embedder-policy": "require-corp",
 };
@@ -32,7 +39,7 @@ function findChromium() {
 }
 
 /** Serves `/NAME/...` from `folders[NAME]`, and an empty page at `/`. */
-function serve(folders) {
+function serve(folders, headers) {
   return createServer(async (request, response) => {
     const [, top, ...rest] = decodeURIComponent(request.url).split("/");
     try {
@@ -49,12 +56,12 @@ function serve(folders) {
 }
 
 /** An empty page in headless Chromium, on a loopback server of the folders. */
-export async function openPage(folders, { webgpu = false } = {}) {
+export async function openPage(folders, { webgpu = false, isolated = true } = {}) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: [...(webgpu ? softwareWebGpu : ["--disable-gpu"]), "--disable-quic"],
   });
-  const server = serve(folders);
+  const server = serve(folders, { ...policy, ...(isolated && isolation) });
   await once(server, "listening");
   const page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${server.address().port}/`);

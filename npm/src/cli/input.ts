@@ -24,7 +24,8 @@ export async function readBytes(path: string): Promise<Uint8Array> {
     try {
       const stats = await file.stat();
       checkInputSize(stats.size);
-      return await (stats.isFile() ? file.readFile() : readStream(file.createReadStream()));
+      if (stats.isFile()) return await file.readFile();
+      return await readStream(file.createReadStream({ highWaterMark: 1 << 20 }));
     } finally {
       await file.close();
     }

@@ -75,10 +75,10 @@ async function runCommand(invocation: Invocation, platform: Platform): Promise<n
   const { command, inputs, flags } = invocation;
   const translator = await startPool(flags, platform);
   // Among several inputs, what ends the run concerns none in particular.
-  const input = command === "link" || inputs.length === 1 ? (inputs[0] ?? null) : null;
+  const input = command === "link" || inputs.length === 1 ? inputs[0] : undefined;
   const runOnce = (isStale: IsStale) =>
     run(invocation, translator, isStale).catch((error: unknown) =>
-      reportFailure(error, input, flags.json),
+      reportFailure(error, input ?? null, flags.json),
     );
   if (command === "inspect" || !flags.watch) return runOnce(() => true);
   // Loaded on demand, as it would slow every start.

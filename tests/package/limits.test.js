@@ -1,0 +1,129 @@
+import { truncateSync } from "node:fs";
+import { describe, expect, test } from "@jest/globals";
+import { createTranslator } from "metal2vulkan";
+import * as worker from "metal2vulkan/worker";
+import { bin, thrownBy, validate, workspace } from "./support/run.js";
+import * as shaders from "./support/shaders.js";
+
+const { bitcode, example, inCheckout, kernels, metallib } = shaders;
+const mebibyte = 2 ** 20;
+const air = bitcode(example("saxpy"));
+
+function nestedLoops(depth) {
+  const levels = Array.from({ length: depth }, (_, level) => level);
+  const enter = (n) => `br label %loop${n}
+    loop${n}:
+    store volatile i32 ${n}, ptr addrspace(1) %out`;
+  const leave = (n) => `%v${n} = load volatile i32, ptr addrspace(1) %out
+    %c${n} = icmp eq i32 %v${n}, ${n}
+    br i1 %c${n}, label %loop${n}, label %after${n}
+    after${n}:`;
+  return kernels([["k", [...levels.map(enter), ...levels.toReversed().map(leave)].join("\n")]]);
+}
+
+/** Each function calls the next twice, and all must be inlined for the barrier in the last. */
+function doubling(levels) {
+  const calls = (n) => `call void @f${n}()\ncall void @f${n}()`;
+  const functions = Array.from({ length: levels }, (_, n) => {
+    const body = n === 0 ? "call void @air.wg.barrier(i32 2, i32 1)" : calls(n - 1);
+    return `define internal void @f${n}() {\n${body}\nret void\n}`;
+  });
+  const declarations = [...functions, "declare void @air.wg.barrier(i32, i32)"].join("\n");
+  return kernels([["k", calls(levels - 1)]], declarations);
+}
+
+describe("with 1 GB of memory, the command line refuses", () => {
+  const capped = (space, args, limit = "-d 1000000") =>
+    space.spawn("sh", ["-c", `ulimit ${limit}; exec "$0" "$1" ${args}`, process.execPath, bin]);
+
+  function expectRefusal({ status, stderr }, message) {
+    expect(stderr).toMatch(message);
+    expect(stderr).toMatch(/^metal2vulkan: FALLBACK: .*\[too-large\]$/m);
+    expect(status).toBe(2);
+  }
+
+  test("a file of over 1 GiB, without reading it", () => {
+    const space = workspace({ in: "MTLB" });
+    truncateSync(space.path("in"), 1024 * mebibyte + 1);
+    expectRefusal(capped(space, "in"), /larger than 1 GiB/);
+  });
+
+  test("a module of over 64 MiB, and translates the library's others", () => {
+    const modules = [
+      ["large", Buffer.alloc(64 * mebibyte + 4)],
+      ["saxpy", air],
+    ];
+    const space = workspace({ in: metallib(modules) });
+    expectRefusal(capped(space, "in --jobs 1"), /large: the module is larger than 64 MiB/);
+    validate(space.read("in.out/saxpy.spv"));
+  });
+
+  test.each([
+    ["deep nesting", nestedLoops(1000), /nest/],
+    ["calls that double at each level", doubling(40), /inlin/],
+  ])("%s", (_, text, message) => {
+    expectRefusal(capped(workspace({ in: text }), "in"), message);
+  });
+
+  test("to start where WebAssembly cannot, in one line", () => {
+    const { status, stderr } = capped(workspace({ in: air }), "in", "-v 4000000");
+    expect(stderr).toMatch(/^metal2vulkan: error: cannot start.*ulimit -v.*\n$/);
+    expect(status).toBe(1);
+  });
+});
+
+test("an endless input is refused", () => {
+  expect(workspace().run("/dev/zero")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("larger than 1 GiB"),
+  });
+});
+
+test("the API takes a library of 1 GiB, and refuses one byte more", async () => {
+  const bytes = new Uint8Array(1024 * mebibyte + 1);
+  bytes.set(metallib([["saxpy", air]]));
+  const translator = await createTranslator();
+  expect(thrownBy(() => translator.open(bytes)).diagnostics).toMatchObject([{ code: "too-large" }]);
+  const pool = await worker.createTranslator();
+  await expect(pool.open(bytes)).rejects.toThrow(/too-large/);
+  pool.close();
+  validate(translator.open(bytes.subarray(0, -1)).translate("saxpy").code);
+});
+
+test("10,000 translations leave the instance's memory as it was", () => {
+  const program = `import { readFileSync } from "node:fs";
+    import { createTranslator } from "metal2vulkan";
+    const instances = [];
+    WebAssembly.Instance = class extends WebAssembly.Instance {
+      constructor(...args) { super(...args); instances.push(this); }
+    };
+    const translator = await createTranslator();
+    const memory = Object.values(instances[0].exports).find((one) => one instanceof WebAssembly.Memory);
+    const [sprite, reduce, refused] = process.argv.slice(1).map((path) => readFileSync(path));
+    const targets = ["spirv", "wgsl", "spvasm"];
+    function round(index) {
+      const options = { target: targets[index % 3], validate: index % 10 === 0 };
+      const libraries = [sprite, reduce, refused].map((bytes) => translator.open(bytes));
+      libraries[0].link({ vertex: "sprite_vertex", fragment: "sprite_fragment" }, options);
+      libraries[1].translate("reduce", options);
+      libraries[2].translate("good", options);
+      try { libraries[2].translate("bad", options); } catch {}
+      for (const library of libraries) library.close();
+    }
+    // The highest byte that has ever been written: new memory is zeros.
+    const highWater = () => new Uint32Array(memory.buffer).findLastIndex(Boolean) * 4;
+    for (let index = 0; index < 60; index++) round(index);
+    const before = highWater();
+    for (let index = 0; index < 2000; index++) round(index);
+    console.log(JSON.stringify({ instances: instances.length, before, after: highWater() }));`;
+  const texts = { sprite: example("sprite"), reduce: example("reduce"), r: shaders.partlyRefused };
+  const space = workspace();
+  for (const [name, text] of Object.entries(texts)) space.write(name, bitcode(text));
+  const args = ["--input-type=module", "-e", program, ...Object.keys(texts).map(space.path)];
+  const { stdout, stderr } = space.spawn(process.execPath, args, { cwd: inCheckout("") });
+  expect(stderr).toBe("");
+  const { instances, before, after } = JSON.parse(stdout);
+  expect(instances).toBe(1);
+  // A leak of 16 bytes, the smallest allocation, in each translation would be 160 kB.
+  expect(after - before).toBeLessThan(100_000);
+}, 600_000);
