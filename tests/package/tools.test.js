@@ -31,8 +31,9 @@ test("the corpus command selects projects, lists refusals and passes options on"
 });
 
 test("the benchmark times the entry points that translate", () => {
-  const { timings, refused } = JSON.parse(tool("bench", "--rounds", "1", "--json").stdout);
+  const { timings, refused, jobs } = JSON.parse(tool("bench", "--rounds", "1", "--json").stdout);
   expect(timings.map(({ entry }) => entry)).toEqual(["good", "sprite_vertex", "sprite_fragment"]);
   expect(timings[0].instructions).toBeGreaterThanOrEqual(2);
   expect(refused).toBe(1);
+  expect(jobs).toMatchObject({ runs: 1, file: "broken/shader.ll", two: expect.any(Number) });
 });

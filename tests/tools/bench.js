@@ -1,12 +1,12 @@
 // Times translation beside the time that LLVM in the same build needs only to read the same modules.
 
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createTranslator } from "metal2vulkan";
-import { toJson } from "../../dist/cli/terminal.js";
+import { printable, toJson } from "../../dist/cli/terminal.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
 import { measure, median } from "./measure.js";
 import { groupBy } from "./shader-files.js";
@@ -42,22 +42,41 @@ async function inChromium(files, options, rounds, shaders) {
   }
 }
 
-/** Whole processes, in turn so that both see the same load. */
-function timeStartUp(runs) {
+/** The median milliseconds of whole processes, which run in turn so that all see the same load. */
+function timeProcesses(runs, commandsFor) {
   const folder = mkdtempSync(join(tmpdir(), "metal2vulkan-"));
-  const time = (...args) => {
+  const time = (args) => {
     const start = performance.now();
-    execFileSync(process.execPath, args);
+    const { status, stderr } = spawnSync(process.execPath, args, { maxBuffer: Infinity });
+    // A library may hold functions that are refused.
+    if (status !== 0 && status !== 2) throw new Error(String(stderr));
     return performance.now() - start;
   };
-  const translate = [inCheckout("dist/cli/bin.js"), inCheckout("examples/saxpy.ll"), "-o", folder];
+  const translate = (input, ...flags) => {
+    const output = mkdtempSync(join(folder, "out-"));
+    return [inCheckout("dist/cli/bin.js"), input, "-o", output, ...flags];
+  };
   try {
-    const pairs = Array.from({ length: runs }, () => [time("-e", "0"), time(...translate)]);
-    const [node, cli] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-    return { runs, node, cli };
+    const rows = Array.from({ length: runs }, () => commandsFor(translate).map(time));
+    return rows[0].map((_, column) => median(rows.map((row) => row[column])));
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+function timeStartUp(runs) {
+  const small = inCheckout("examples/saxpy.ll");
+  const [node, cli] = timeProcesses(runs, (translate) => [["-e", "0"], translate(small)]);
+  return { runs, node, cli };
+}
+
+function timeJobs(runs, files) {
+  const size = ({ path }) => statSync(path).size;
+  const { name, path } = files.reduce((a, b) => (size(b) > size(a) ? b : a));
+  const [one, two] = timeProcesses(runs, (translate) =>
+    ["1", "2"].map((jobs) => translate(path, "--jobs", jobs)),
+  );
+  return { runs, file: name, one, two };
 }
 
 function row(label, timings, combine, digits) {
@@ -68,7 +87,7 @@ function row(label, timings, combine, digits) {
   return [label, ...sizes, read.toFixed(digits), ...[unvalidated, validated].flatMap(withRatio)];
 }
 
-function print({ runtime, processor, rounds, timings, refused, startUp }) {
+function print({ runtime, processor, rounds, timings, refused, startUp, jobs }) {
   const sum = (values) => values.reduce((a, b) => a + b);
   const projects = [...groupBy(timings, ({ project }) => project)];
   console.log(`${runtime} on ${processor}; milliseconds, each entry's median of ${rounds} rounds`);
@@ -85,6 +104,11 @@ function print({ runtime, processor, rounds, timings, refused, startUp }) {
     `Command line on examples/saxpy.ll: ${cli.toFixed(0)} ms, ${(cli / node).toFixed(2)} times ` +
       `the ${node.toFixed(0)} ms of "node -e 0" (medians of ${runs} runs).`,
   );
+  console.log(
+    `Command line on ${printable(jobs.file)}: ${jobs.one.toFixed(0)} ms with one job and ` +
+      `${jobs.two.toFixed(0)} ms with two, which is ${(jobs.one / jobs.two).toFixed(2)} times as ` +
+      `fast (medians of ${jobs.runs} runs).`,
+  );
 }
 
 const command = folderCommand("bench")
@@ -95,10 +119,11 @@ const command = folderCommand("bench")
 await runCommand(command, async (files, options, { rounds, browser, json }) => {
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a number from 1");
   const startUp = browser ? undefined : timeStartUp(15);
+  const jobs = browser ? undefined : timeJobs(rounds, files);
   const run = browser ? inChromium : inNode;
   const measured = await run(files, options, rounds, command.processedArgs[0]);
   if (measured.timings.length === 0) throw new Error("no entry point translates");
-  const result = { processor: cpus()[0]?.model, rounds, startUp, ...measured };
+  const result = { processor: cpus()[0]?.model, rounds, startUp, jobs, ...measured };
   if (json) process.stdout.write(toJson(result));
   else print(result);
 });

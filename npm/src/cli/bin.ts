@@ -1,7 +1,10 @@
 #!/usr/bin/env node
-import { prestart } from "./prestart.js";
+import { startNodeWorker } from "../worker/node-port.js";
 
-// The first worker starts now, so that it boots while this thread loads the rest.
-const platform = prestart();
+const startWorker = () => startNodeWorker(new URL("./worker-script.js", import.meta.url));
+
+// The first worker boots, and the module compiles, while this thread loads the rest.
+const first = startWorker();
+const platform = (await import("./platform.js")).platformWith(first, startWorker);
 const { main } = await import("./main.js");
 process.exit(await main(process.argv.slice(2), platform));
