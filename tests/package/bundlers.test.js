@@ -98,6 +98,20 @@ async function expectWorkerRuns(url) {
 test("the worker runs from a plain module script", () =>
   expectWorkerRuns(`${origin}/plain/index.html`));
 
+test("the worker's script can be given, and one that is missing is reported", async () => {
+  await browser.page.goto(origin);
+  const open = (script) =>
+    browser.page.evaluate(
+      async ([script, text]) => {
+        const { createTranslator } = await import("/package/dist/worker/index.js");
+        return (await (await createTranslator({ script })).open(text)).functions;
+      },
+      [script, example("saxpy")],
+    );
+  expect(await open("/package/dist/worker/browser-script.js")).toMatchObject([{ name: "saxpy" }]);
+  await expect(open("/package/missing.js")).rejects.toThrow(/did not start.*did not load/);
+});
+
 test("the worker runs under webpack", async () => {
   expect(project.spawn(process.execPath, ["webpack.cjs"])).toMatchObject({
     status: 0,

@@ -1,13 +1,21 @@
-import { truncateSync } from "node:fs";
+import { readFileSync, truncateSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { createTranslator } from "metal2vulkan";
 import * as worker from "metal2vulkan/worker";
+import createCore from "../../dist/core.js";
 import { bin, thrownBy, validate, workspace } from "./support/run.js";
 import * as shaders from "./support/shaders.js";
 
 const { bitcode, example, inCheckout, kernels, metallib } = shaders;
 const mebibyte = 2 ** 20;
 const air = bitcode(example("saxpy"));
+
+/** A library of the kernel `saxpy`, with zeros after it. */
+function padded(mebibytes, extra = 0) {
+  const bytes = new Uint8Array(mebibytes * mebibyte + extra);
+  bytes.set(metallib([["saxpy", air]]));
+  return bytes;
+}
 
 function nestedLoops(depth) {
   const levels = Array.from({ length: depth }, (_, level) => level);
@@ -80,14 +88,35 @@ test("an endless input is refused", () => {
 });
 
 test("the API takes a library of 1 GiB, and refuses one byte more", async () => {
-  const bytes = new Uint8Array(1024 * mebibyte + 1);
-  bytes.set(metallib([["saxpy", air]]));
+  const bytes = padded(1024, 1);
   const translator = await createTranslator();
   expect(thrownBy(() => translator.open(bytes)).diagnostics).toMatchObject([{ code: "too-large" }]);
   const pool = await worker.createTranslator();
   await expect(pool.open(bytes)).rejects.toThrow(/too-large/);
   pool.close();
   validate(translator.open(bytes.subarray(0, -1)).translate("saxpy").code);
+});
+
+test("the core's memory stops at the limit that the package sets", () => {
+  const compiled = new WebAssembly.Module(readFileSync(inCheckout("dist/core.wasm")));
+  const ignore = () => undefined;
+  const open = (limit) =>
+    createCore({
+      compiled,
+      heapLimit: () => limit * mebibyte,
+      print: ignore,
+      printErr: ignore,
+    }).open(padded(50), true);
+  expect(open(100).value).toBeDefined();
+  expect(() => open(40)).toThrow(/Aborted|unreachable/);
+});
+
+test("a library that a worker has dropped for others is opened again", async () => {
+  const pool = await worker.createTranslator({ jobs: 1 });
+  const first = await pool.open(padded(130), { transfer: true });
+  const second = await pool.open(padded(130), { transfer: true });
+  for (const library of [first, second]) validate((await library.translate("saxpy")).code);
+  pool.close();
 });
 
 test("10,000 translations leave the instance's memory as it was", () => {
