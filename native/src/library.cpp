@@ -6,6 +6,7 @@
 #include "translate.h"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/JSON.h>
 
 namespace metal2vulkan {
 namespace {
@@ -14,6 +15,11 @@ constexpr size_t kMaxNamesInHint = 8;
 constexpr size_t kMaxModuleMebibytes = 64;
 
 bool isGraphics(Stage stage) { return stage == Stage::Vertex || stage == Stage::Fragment; }
+
+/// JSON lists a name with its invalid UTF-8 replaced, and callers ask for it in that form.
+std::string asListed(llvm::StringRef name) {
+  return llvm::json::isUTF8(name) ? name.str() : llvm::json::fixUTF8(name);
+}
 
 /// An entry point, with the module that its strings and pointers belong to.
 struct LoadedEntry {
@@ -40,14 +46,14 @@ struct Library::Contents {
   std::optional<reflect::VaryingLocations> locations;
 
   void add(FunctionInfo function, size_t module) {
-    if (!functionByName.try_emplace(function.name, functions.size()).second)
+    if (!functionByName.try_emplace(asListed(function.name), functions.size()).second)
       return;
     functions.push_back(std::move(function));
     moduleOfFunction.push_back(module);
   }
 
   Result<size_t> find(std::string_view name) const {
-    if (const auto found = functionByName.find(name); found != functionByName.end())
+    if (const auto found = functionByName.find(asListed(name)); found != functionByName.end())
       return found->second;
     std::string names;
     for (const FunctionInfo& function : llvm::ArrayRef(functions).take_front(kMaxNamesInHint))

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "@jest/globals";
 import { createTranslator } from "metal2vulkan";
 import { validate } from "./support/run.js";
-import { example } from "./support/shaders.js";
+import { example, kernels } from "./support/shaders.js";
 
 const translator = await createTranslator();
 const payload = '*/ }\n"; fn injected() {} \u2028\x1b[2J //\\';
@@ -42,4 +42,10 @@ test.each([
   const assembled = execFileSync("spirv-as", flags, { input: translate("spvasm").code });
   validate(assembled);
   expect(assembled.length).toBe(translate("spirv").code.byteLength);
+});
+
+test("a name that is not UTF-8 translates as it is listed", () => {
+  const library = translator.open(kernels([[Buffer.from("größe", "latin1")]]));
+  expect(library.functions[0].name).toMatch(/^gr\ufffd+e$/);
+  validate(library.translate(library.functions[0].name).code);
 });
