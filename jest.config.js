@@ -11,6 +11,7 @@ export default {
     project("package"),
     { ...project("gpu"), setupFilesAfterEnv: ["<rootDir>/tests/gpu/support/teardown.js"] },
     project("webgpu"),
+    project("playground"),
     project("toolchain"),
   ],
   maxWorkers: "100%",

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { createGenerator } from "ts-json-schema-generator";
+import { build } from "vite";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -33,3 +34,5 @@ writeFileSync("dist/vite/client.d.ts", imports.join(""));
 const generator = createGenerator({ path: "npm/src/reflection.ts", skipTypeCheck: true });
 const schema = generator.createSchema("Reflection");
 writeFileSync("dist/reflection.schema.json", `${JSON.stringify(schema, null, 2)}\n`);
+
+await build({ configFile: "web/vite.config.js" });

@@ -89,7 +89,7 @@ test.each([
     "link sprite.ll --vertex sprite_vertex --fragment sprite_fragment --constant N=1",
     /constant 'N'/,
   ],
-  ["playground", /playground command is not supported/],
+  ["playground missing.metallib", /cannot read missing\.metallib/],
   ["sprite.ll --stage passthrough --entry sprite_vertex", /is vertex, not fragment/],
   ["sprite.ll --texture-format 0=bgra", /MTLPixelFormat/],
   ["sprite.ll --sample-count 3", /1, 2, 4 or 8/],

@@ -55,12 +55,16 @@ function serve(folders, headers) {
   }).listen(0, "127.0.0.1");
 }
 
-/** An empty page in headless Chromium, on a loopback server of the folders. */
-export async function openPage(folders, { webgpu = false, isolated = true } = {}) {
-  const browser = await chromium.launch({
+export function launch({ webgpu = false } = {}) {
+  return chromium.launch({
     executablePath: findChromium(),
     args: [...(webgpu ? softwareWebGpu : ["--disable-gpu"]), "--disable-quic"],
   });
+}
+
+/** An empty page in headless Chromium, on a loopback server of the folders. */
+export async function openPage(folders, { webgpu = false, isolated = true } = {}) {
+  const browser = await launch({ webgpu });
   const server = serve(folders, { ...policy, ...(isolated && isolation) });
   await once(server, "listening");
   const page = await browser.newPage();

@@ -177,8 +177,12 @@ private:
     for (const size_t arm : {0, 1}) {
       if (!leavesLoop(node.edges[arm].target))
         continue;
-      builder_.ifThen(arm == 0 ? node.selector : builder_.unary(ir::Op::Not, node.selector),
-                      [&] { emitArm(arm); });
+      // A negated comparison is a new one, which keeps the line of the old.
+      builder_.module().currentAirLine = node.selector->airLine;
+      ir::Value leaves = arm == 0 ? node.selector : builder_.unary(ir::Op::Not, node.selector);
+      builder_.module().currentAirLine = node.airLine;
+      builder_.ifThen(leaves, [&] { emitArm(arm); });
+      builder_.module().currentAirLine = node.airLine;
       return emitJump(node.edges[1 - arm], headedFor);
     }
     builder_.ifElse(node.selector, [&] { emitArm(0); }, [&] { emitArm(1); });

@@ -43,6 +43,12 @@ export interface LinkFlags extends TranslateFlags {
   fragment: string;
 }
 
+export interface PlaygroundCall {
+  command: "playground";
+  file?: string;
+  port: number;
+}
+
 export type Invocation =
   | { command: "inspect"; inputs: string[]; flags: CommonFlags }
   | { command: "link"; inputs: [vertex: string, fragment?: string]; flags: LinkFlags }
@@ -147,6 +153,19 @@ function linkCommand(): Command {
   return withTranslateOptions(command);
 }
 
+function portNumber(text: string): number {
+  const port = wholeNumber(text);
+  if (port > 65535) throw new InvalidArgumentError("A port is at most 65535.");
+  return port;
+}
+
+function playgroundCommand(): Command {
+  return new Command("metal2vulkan playground")
+    .description("Serves the playground on this machine only.")
+    .argument("[input]", "a file for the page to open, or - for standard input", path)
+    .option("--port <n>", "the port (default: any free one)", portNumber);
+}
+
 function translateCommand(): Command {
   const command = new Command("metal2vulkan")
     .description("Translates compiled Metal shaders to Vulkan SPIR-V and WebGPU WGSL.")
@@ -164,6 +183,7 @@ Examples:
   metal2vulkan shaders/ -o out/ --watch              out/FILE/NAME.spv, kept up to date
   metal2vulkan link shaders.metallib --vertex vs --fragment fs -o out/
   metal2vulkan inspect shaders.metallib              functions, stages and arguments
+  metal2vulkan playground shaders.metallib           read and run them in a browser
 
 Exit status: 0 all translated; 2 something was refused; 1 wrong call or I/O error.`,
   );
@@ -175,14 +195,23 @@ function packageVersion(): string {
 }
 
 /** Throws a CommanderError for a wrong call, and after it has given `print` the help or version. */
-export function parseArguments(args: string[], print: (text: string) => void): Invocation {
-  const parse = (command: Command, words: string[]): Command =>
-    withCommonOptions(command)
+export function parseArguments(
+  args: string[],
+  print: (text: string) => void,
+): Invocation | PlaygroundCall {
+  const parseAsIs = (command: Command, words: string[]): Command =>
+    command
       .version(packageVersion())
       .exitOverride()
       .configureOutput({ writeOut: print, outputError: () => undefined })
       .parse(words, { from: "user" });
+  const parse = (command: Command, words: string[]) => parseAsIs(withCommonOptions(command), words);
 
+  if (args[0] === "playground") {
+    const playground = parseAsIs(playgroundCommand(), args.slice(1));
+    const { port = 0 } = playground.opts<{ port?: number }>();
+    return { command: "playground", file: playground.args[0], port };
+  }
   if (args[0] === "inspect") {
     const inspect = new Command("metal2vulkan inspect")
       .description("Lists functions with their stages, versions and arguments.")

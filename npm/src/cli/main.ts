@@ -1,7 +1,12 @@
 import { CommanderError } from "commander";
 import { TranslationError } from "../diagnostic.js";
 import { type AsyncTranslator, loadTranslator, type Platform } from "../worker/translator.js";
-import { type CommonFlags, type Invocation, parseArguments } from "./arguments.js";
+import {
+  type CommonFlags,
+  type Invocation,
+  parseArguments,
+  type PlaygroundCall,
+} from "./arguments.js";
 import { exitStatus, ioError, isWrongCall, usageError } from "./failure.js";
 import { inspect } from "./inspect.js";
 import { link } from "./link.js";
@@ -11,16 +16,8 @@ import { settingsFiles } from "./translate-options.js";
 import { translate } from "./translate.js";
 import type { IsStale } from "./watch.js";
 
-const unbuiltCommands = new Map([
-  ["playground", 'read a translation with "--target spvasm" instead'],
-]);
-
 /** Undefined when the call asked only for the help or the version. */
-async function readInvocation(args: string[]): Promise<Invocation | undefined> {
-  const [first = ""] = args;
-  const alternative = unbuiltCommands.get(first);
-  if (alternative) throw usageError(`the ${first} command is not supported yet`, alternative);
-
+async function readInvocation(args: string[]): Promise<Invocation | PlaygroundCall | undefined> {
   let printed = "";
   try {
     return parseArguments(args, (text) => (printed += text));
@@ -90,6 +87,9 @@ async function runCommand(invocation: Invocation, platform: Platform): Promise<n
 export async function main(args: string[], platform: Platform): Promise<number> {
   try {
     const invocation = await readInvocation(args);
+    if (invocation?.command === "playground") {
+      return await (await import("./playground.js")).playground(invocation);
+    }
     return invocation ? await runCommand(invocation, platform) : exitStatus.passed;
   } catch (error) {
     return reportFailure(error, null, args.includes("--json"));

@@ -1,0 +1,60 @@
+import { describe, expect, test } from "@jest/globals";
+import { example } from "../../package/support/shaders.js";
+import { server, site, withPage } from "../support/site.js";
+
+const focused = () => site.page.evaluate(() => globalThis.document.activeElement.ariaLabel);
+
+describe("access", () => {
+  test("the theme follows the system, and a choice outlasts a reload", () =>
+    withPage({ colorScheme: "dark" }, async (other) => {
+      const brightness = () =>
+        other.page
+          .locator("body")
+          .evaluate((body) => parseInt(globalThis.getComputedStyle(body).backgroundColor.slice(4)));
+      await other.page.goto(server.url);
+      await other.field("Theme").waitFor();
+      expect(await brightness()).toBeLessThan(50);
+      await other.field("Theme").selectOption("light");
+      await other.page.reload();
+      await other.field("Theme").waitFor();
+      expect(await brightness()).toBeGreaterThan(200);
+    }));
+
+  test("the keyboard opens a file, picks a function, changes the target and leaves the editor", async () => {
+    const { keyboard } = site.page;
+    await site.example("Image filter", "edges.ll");
+    await site.choose(() => keyboard.press("ControlOrMeta+o"), "sprite.ll", example("sprite"));
+    await site.showsFile("sprite.ll");
+    await keyboard.press("ControlOrMeta+k");
+    await site.page.locator("[type=search]:focus").waitFor();
+    await keyboard.type("frag");
+    await keyboard.press("Enter");
+    await site.line("Translation", "fn sprite_fragment").waitFor();
+    const stops = [];
+    while (stops.length < 40 && stops.at(-1) !== "Translation") {
+      await keyboard.press("Tab");
+      stops.push(await focused());
+    }
+    expect(stops).toEqual(expect.arrayContaining(["Functions", "Device", "AIR", "Translation"]));
+    await site.tab("WGSL").press("ArrowRight");
+    await site.line("Translation", "OpEntryPoint Fragment").waitFor();
+  });
+
+  test("a narrow screen shows one panel at a time, and nothing sticks out", () =>
+    withPage({ viewport: { width: 360, height: 700 } }, async (site) => {
+      await site.page.goto(server.url);
+      const panels = {
+        Functions: site.field("Search functions"),
+        Source: site.editor("AIR"),
+        Output: site.editor("Translation"),
+        Preview: site.page.locator("canvas"),
+      };
+      for (const [name, panel] of Object.entries(panels)) {
+        await site.tab(name).click();
+        await panel.waitFor();
+        const visible = await Promise.all(Object.values(panels).map((it) => it.isVisible()));
+        expect(visible.filter(Boolean)).toHaveLength(1);
+        expect(await site.page.locator("html").evaluate((root) => root.scrollWidth)).toBe(360);
+      }
+    }));
+});

@@ -1,0 +1,52 @@
+import wasmUrl from "metal2vulkan/core.wasm?url";
+import { createTranslator } from "metal2vulkan/worker";
+import { render } from "preact";
+import { firstExample } from "./gallery";
+import { fromHash, isLink } from "./model/link";
+import { Session } from "./model/session";
+import "./style/page.css";
+import "./style/controls.css";
+import "./style/code.css";
+import { App } from "./ui/app";
+import { mayDiscardEdits } from "./ui/open";
+
+const timeLimit = 30_000;
+/** One core is left to the page. Two workers let a call pass one that takes long. */
+const jobs = Math.min(Math.max(navigator.hardwareConcurrency - 1, 2), 6);
+
+const core = WebAssembly.compileStreaming(fetch(wasmUrl));
+const session = new Session(core.then((wasm) => createTranslator({ wasm, jobs, timeLimit })));
+
+async function openLink(): Promise<boolean> {
+  try {
+    return await session.openSnapshot(fromHash(location.hash));
+  } catch (error) {
+    session.report("Cannot open this link", error);
+    return false;
+  }
+}
+
+/** The file that `metal2vulkan playground` was given. */
+async function fetchInput(): Promise<Blob> {
+  const response = await fetch("../input");
+  if (!response.ok) throw new Error(`the server does not have it (status ${response.status})`);
+  return response.blob();
+}
+
+async function start(): Promise<void> {
+  const file = new URLSearchParams(location.search).get("file");
+  if (isLink(location.hash) ? await openLink() : file && (await session.openFile(file, fetchInput)))
+    return;
+  const { notice } = session.state;
+  if ((await session.openSnapshot(firstExample)) && notice) session.update({ notice });
+}
+
+addEventListener("hashchange", () => {
+  if (isLink(location.hash) && mayDiscardEdits(session)) void openLink();
+});
+addEventListener("beforeunload", (event) => {
+  if (session.state.workspace?.isEdited) event.preventDefault();
+});
+
+void start();
+render(<App session={session} core={core} />, document.body);

@@ -1,0 +1,405 @@
+// What the page shows, and everything that the user can do to it. Each change cancels the work that
+// it outdates.
+
+import type { AsyncTranslator, Diagnostic, Signature, Translation } from "metal2vulkan/worker";
+import { Clock } from "../preview/clock";
+import { defaultSettings, type PreviewSettings, sharedSettings } from "../preview/settings";
+import { fileStem, save, zipAll } from "./download";
+import type { Snapshot, View } from "./link";
+import { isListing, shiftLines, toListing } from "./listing";
+import { defaultOptions, givenConstants, type PageOptions, toTranslateOptions } from "./options";
+import { findPartners, type Partners } from "./partners";
+import { type Unpacked, unpackSources } from "./sources";
+import { Store } from "./store";
+import { diagnosticsOf, statusOf, translateEach } from "./translate-each";
+import { type Entry, Module, Unit, Workspace } from "./workspace";
+
+/** The core's memory is 1 GB, and it keeps a copy of the input. */
+const maxFileBytes = 1 << 29;
+/** Opening a longer text takes long enough to be worth waiting for a pause in the typing. */
+const longText = 50_000;
+const typingPause = 200;
+const progressInterval = 100;
+
+export interface Result {
+  name: string;
+  target: PageOptions["target"];
+  /** The AIR that the lines of the map and of the diagnostics count in. */
+  air: string;
+  /** Undefined for a refusal. */
+  translation?: Translation<string>;
+  diagnostics: Diagnostic[];
+}
+
+export interface Notice {
+  title: string;
+  diagnostics: Diagnostic[];
+}
+
+export interface State {
+  workspace?: Workspace;
+  /** The selected function. */
+  entry?: Entry;
+  module?: Module;
+  signature?: Signature;
+  result?: Result;
+  /** For the function that `name` names. The preview waits for them. */
+  partners?: Partners & { name: string };
+  sources?: Unpacked;
+  options: PageOptions;
+  view: View;
+  preview: PreviewSettings;
+  /** The user's pictures, by the id of their control. */
+  images: ReadonlyMap<string, ImageBitmap>;
+  /** What the user is waiting for, other than a translation. */
+  task?: string;
+  translating: boolean;
+  notice?: Notice;
+}
+
+export class Session extends Store<State> {
+  readonly clock = new Clock(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+  readonly #translator: Promise<AsyncTranslator>;
+  #opening = new AbortController();
+  #refreshing = new AbortController();
+  #zipping = new AbortController();
+  #pendingRefresh: ReturnType<typeof setTimeout> | undefined;
+  #pendingProgress: ReturnType<typeof setTimeout> | undefined;
+  /** What the module, the sources and the partners of the state were found for. */
+  #moduleFor: Entry | undefined;
+  #archive: Uint8Array | undefined;
+  #partnersKey = "";
+
+  constructor(translator: Promise<AsyncTranslator>) {
+    super({
+      options: defaultOptions,
+      view: "code",
+      preview: defaultSettings,
+      images: new Map(),
+      translating: false,
+    });
+    this.#translator = translator;
+  }
+
+  /** The other stage of the preview's draw. */
+  get partner(): Entry | undefined {
+    const { partners, preview, workspace } = this.state;
+    const byDefault = partners?.byDefault;
+    const name =
+      preview.partner === "" || partners?.names.includes(preview.partner ?? "")
+        ? preview.partner
+        : byDefault;
+    return name ? workspace?.entries.find((entry) => entry.name === name) : undefined;
+  }
+
+  /** A file that does not open leaves the page as it was. */
+  openFile(name: string, read: () => Promise<Blob>): Promise<boolean> {
+    const { options, preview } = this.state;
+    const readBytes = async () => {
+      const file = await read();
+      if (file.size > maxFileBytes)
+        throw new RangeError(`it is larger than ${maxFileBytes >> 20} MiB`);
+      return new Uint8Array(await file.arrayBuffer());
+    };
+    return this.#open(name, readBytes, undefined, {
+      options: { ...options, constants: {}, textureFormats: {} },
+      preview: { ...defaultSettings, size: preview.size },
+    });
+  }
+
+  openSnapshot({ name, air, entry, ...settings }: Snapshot): Promise<boolean> {
+    return this.#open(name, () => Promise.resolve(new TextEncoder().encode(air)), entry, settings);
+  }
+
+  /** Holds the AIR of the selected function and of its partner, and not the whole file. */
+  async snapshot(): Promise<Snapshot | undefined> {
+    const { workspace, entry, module, view, options, preview } = this.state;
+    if (!workspace || !module) return undefined;
+    const { partner } = this;
+    const texts = new Set([module.text, ...(partner ? [await workspace.textOf(partner)] : [])]);
+    const air = texts.size === 1 ? module.text : toListing([...texts]);
+    const settings = { ...preview, time: this.clock.time, partner: partner?.name ?? "" };
+    return {
+      name: workspace.name,
+      air,
+      entry: entry?.name ?? "",
+      view,
+      options,
+      preview: settings,
+    };
+  }
+
+  select(entry: Entry): void {
+    if (entry.name === this.state.entry?.name) return;
+    this.update({ entry, preview: sharedSettings(this.state.preview) });
+    this.#refresh();
+  }
+
+  edit(text: string): void {
+    const { module } = this.state;
+    if (!module) return;
+    module.text = text;
+    this.#zipping.abort();
+    this.#refresh(text.length > longText ? typingPause : 0);
+  }
+
+  setOptions(change: Partial<PageOptions>): void {
+    for (const unit of this.state.workspace?.units ?? []) {
+      unit.survey?.abort();
+      unit.survey = undefined;
+      unit.statuses.clear();
+    }
+    this.update({ options: { ...this.state.options, ...change } });
+    this.#refresh();
+  }
+
+  setPreview(change: Partial<PreviewSettings>): void {
+    this.update({ preview: { ...this.state.preview, ...change } });
+  }
+
+  /** Without a file, the stock picture comes back. */
+  async setImage(id: string, file: File | undefined): Promise<void> {
+    try {
+      const image = file && (await createImageBitmap(file));
+      const images = new Map(this.state.images);
+      if (image) images.set(id, image);
+      else images.delete(id);
+      this.update({ images });
+    } catch (error) {
+      this.report(`Cannot use ${file?.name ?? "that"} as a picture`, error);
+    }
+  }
+
+  report(title: string, error: unknown): void {
+    this.update({ notice: { title, diagnostics: diagnosticsOf(error) } });
+  }
+
+  async downloadBinary(): Promise<void> {
+    const { entry, options, signature } = this.state;
+    if (!entry) return;
+    try {
+      const binary = { ...toTranslateOptions(options, signature), target: "spirv" } as const;
+      save(
+        `${fileStem(entry.name)}.spv`,
+        (await entry.unit.library.translate(entry.name, binary)).code,
+      );
+    } catch (error) {
+      this.report(`Cannot translate ${entry.name}`, error);
+    }
+  }
+
+  async downloadAll(): Promise<void> {
+    const { workspace, options } = this.state;
+    if (!workspace) return;
+    this.#zipping.abort();
+    const zipping = (this.#zipping = new AbortController());
+    let percent = -1;
+    try {
+      const parts = await zipAll(workspace, options, zipping.signal, (done, total) => {
+        const now = Math.floor((100 * done) / total);
+        if (now !== percent) this.update({ task: `Packing the zip: ${(percent = now)}%` });
+      });
+      save(`${fileStem(workspace.name.replace(/\.\w+$/, ""))}.zip`, ...parts);
+    } catch (error) {
+      if (zipping === this.#zipping)
+        this.report(
+          "The zip was not made",
+          zipping.signal.aborted ? "the functions changed meanwhile" : error,
+        );
+    }
+    if (zipping === this.#zipping) this.update({ task: undefined });
+  }
+
+  async #open(
+    name: string,
+    read: () => Promise<Uint8Array>,
+    selected: string | undefined,
+    settings: Pick<State, "options" | "preview">,
+  ) {
+    this.#opening.abort();
+    const { signal } = (this.#opening = new AbortController());
+    this.update({ task: `Opening ${name}` });
+    try {
+      const [translator, bytes] = await Promise.all([this.#translator, read()]);
+      const start = await Unit.open(translator, bytes, signal).catch((error: unknown) => {
+        const isMendable = diagnosticsOf(error).some(
+          ({ code, location }) => code === "invalid-text" && location,
+        );
+        if (!isMendable) throw error;
+        return new Module(new TextDecoder().decode(bytes));
+      });
+      this.#refreshing.abort();
+      this.#zipping.abort();
+      this.state.workspace?.close();
+      const workspace = new Workspace(name, translator, start);
+      const entry = workspace.entries.find((it) => it.name === selected) ?? workspace.entries[0];
+      const module = start instanceof Module ? start : undefined;
+      const blank = {
+        signature: undefined,
+        result: undefined,
+        partners: undefined,
+        sources: undefined,
+        notice: undefined,
+      };
+      this.#partnersKey = "";
+      this.#archive = undefined;
+      this.clock.time = settings.preview.time;
+      this.update({
+        ...blank,
+        ...settings,
+        workspace,
+        entry,
+        module,
+        images: new Map(),
+        task: undefined,
+      });
+      this.#refresh();
+      return true;
+    } catch (error) {
+      if (signal.aborted) return true;
+      this.update({ task: undefined });
+      this.report(`Cannot open ${name}`, error);
+      return false;
+    }
+  }
+
+  #refresh(delay = 0): void {
+    this.#refreshing.abort();
+    clearTimeout(this.#pendingRefresh);
+    const { signal } = (this.#refreshing = new AbortController());
+    this.update({ translating: true });
+    const start = () => {
+      this.#catchUp(signal).catch((error: unknown) => {
+        if (signal.aborted) return;
+        this.update({ translating: false });
+        this.report("The translator failed", error);
+      });
+    };
+    if (delay > 0) this.#pendingRefresh = setTimeout(start, delay);
+    else start();
+  }
+
+  async #catchUp(signal: AbortSignal): Promise<void> {
+    const { workspace } = this.state;
+    if (!workspace) return;
+    await workspace.applyEdits(signal);
+    signal.throwIfAborted();
+    const entry = this.#followEntry(workspace);
+    this.update({ entry });
+    if (entry) await this.#translate(workspace, entry, signal);
+    this.update({ translating: false });
+    this.#survey(workspace);
+    if (entry)
+      await Promise.all([
+        this.#findPartners(workspace, entry, signal),
+        this.#findSources(entry, signal),
+      ]);
+  }
+
+  /** An edit may have moved the selected function to another library, or renamed it. */
+  #followEntry({ entries }: Workspace): Entry | undefined {
+    const { entry, module } = this.state;
+    const siblings = entries.filter(({ unit, name }) =>
+      module?.unit ? unit === module.unit : module?.replaces?.has(name),
+    );
+    return (
+      entries.find(({ name }) => name === entry?.name) ??
+      siblings.find(({ stage }) => stage === entry?.stage) ??
+      siblings[0] ??
+      entries[0]
+    );
+  }
+
+  async #translate(workspace: Workspace, entry: Entry, signal: AbortSignal): Promise<void> {
+    const { name, unit } = entry;
+    const { options } = this.state;
+    const result: Result = {
+      name,
+      target: options.target,
+      air: "",
+      diagnostics: [],
+    };
+    let module = entry === this.#moduleFor ? this.state.module : undefined;
+    let signature: Signature | undefined;
+    try {
+      module ??= await workspace.moduleOf(entry, signal);
+      this.#moduleFor = entry;
+      this.update({ module });
+      // The last result stays on show while the text does not open.
+      if (module.errors.length > 0 && this.state.result?.name === name) return;
+      result.air = module.errors.length > 0 ? "" : module.text;
+      signature = await unit.library.describe(name, { signal });
+      const own = { ...toTranslateOptions(options, signature), target: options.target };
+      result.translation = await unit.library.translate(name, { ...own, lineMap: true, signal });
+      result.diagnostics = result.translation.diagnostics;
+    } catch (error) {
+      signal.throwIfAborted();
+      result.diagnostics = diagnosticsOf(error);
+    }
+    if (isListing(result.air)) shiftLines(result, await unit.library.disassemble(name, { signal }));
+    unit.statuses.set(name, statusOf(result.diagnostics));
+    this.update({ module, signature, result });
+  }
+
+  /** Finds the status of every function. */
+  #survey({ units }: Workspace): void {
+    for (const unit of units.filter(({ survey }) => !survey)) {
+      const { signal } = (unit.survey = new AbortController());
+      const names = unit.library.functions
+        .map(({ name }) => name)
+        .filter((name) => !unit.statuses.has(name));
+      translateEach(unit, names, this.state.options, signal, ({ name, diagnostics }) => {
+        unit.statuses.set(name, statusOf(diagnostics));
+        this.#showProgress();
+      }).catch((error: unknown) => {
+        if (signal.aborted) return;
+        // The options are at fault, as the selected function's result says.
+        for (const name of names)
+          if (!unit.statuses.has(name)) unit.statuses.set(name, statusOf(diagnosticsOf(error)));
+        this.#showProgress();
+      });
+    }
+  }
+
+  #showProgress(): void {
+    this.#pendingProgress ??= setTimeout(() => {
+      this.#pendingProgress = undefined;
+      this.update({});
+    }, progressInterval);
+  }
+
+  async #findPartners({ entries }: Workspace, entry: Entry, signal: AbortSignal): Promise<void> {
+    const constants = givenConstants(this.state.options);
+    // A pair that an edit has broken stays a pair, so that the preview can say what is wrong.
+    const key = JSON.stringify([entry.name, entry.stage, entries.length, constants]);
+    const isKnown = (name: string) => entries.some((other) => other.name === name);
+    const { partners } = this.state;
+    if (
+      key === this.#partnersKey &&
+      partners?.names.every(isKnown) &&
+      (partners.names.length > 0 || entry.stage === "kernel")
+    )
+      return;
+    const found = await findPartners(entry, entries, constants, signal);
+    signal.throwIfAborted();
+    this.#partnersKey = key;
+    this.update({ partners: { ...found, name: entry.name } });
+  }
+
+  async #findSources({ name, unit }: Entry, signal: AbortSignal): Promise<void> {
+    const { module, workspace } = this.state;
+    // An edit has no sources, but the file that it comes from may.
+    const [origin = unit] = workspace?.units ?? [];
+    const [original = name] = module?.replaces ?? [];
+    const isListed = origin.library.functions.some((it) => it.name === original);
+    const archive = isListed ? await origin.library.sourceArchive(original, { signal }) : undefined;
+    // Functions from one MSL file share an archive.
+    const last = this.#archive;
+    if (last?.length === archive?.length && last?.every((byte, at) => byte === archive?.[at]))
+      return;
+    const sources = archive && (await unpackSources(archive, signal));
+    signal.throwIfAborted();
+    this.#archive = archive;
+    this.update({ sources });
+  }
+}

@@ -1,0 +1,27 @@
+import type { Session } from "../model/session";
+
+export function mayDiscardEdits({ state: { workspace } }: Session): boolean {
+  return !workspace?.isEdited || confirm(`Discard your edits to ${workspace.name}?`);
+}
+
+export function openFile(session: Session, file: File): void {
+  if (!mayDiscardEdits(session)) return;
+  void session
+    .openFile(file.name, () => Promise.resolve(file))
+    .then((opened) => {
+      if (opened) forgetAddress();
+    });
+}
+
+/** The address no longer says what is on show. */
+export function forgetAddress(): void {
+  history.replaceState(null, "", location.pathname);
+}
+
+export function pickFile(onFile: (file: File) => void, accept = ""): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept });
+  input.onchange = () => {
+    if (input.files?.[0]) onFile(input.files[0]);
+  };
+  input.click();
+}

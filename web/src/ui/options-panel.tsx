@@ -1,0 +1,197 @@
+import { minimalProfile, type PageOptions, writableTextures } from "../model/options";
+import type { Session } from "../model/session";
+import { own } from "../own";
+import { pickFile } from "./open";
+import { Check, Row, Select } from "./widgets";
+
+interface Props {
+  session: Session;
+}
+
+function Constants({ session }: Props) {
+  const { signature, options } = session.state;
+  if (!signature?.constants.length) return null;
+  return (
+    <>
+      <h2>Function constants</h2>
+      {signature.constants.map(({ name, type, index }) => {
+        const value = own(options.constants, name) ?? "";
+        const set = (text: string) => {
+          session.setOptions({ constants: { ...options.constants, [name]: text } });
+        };
+        return (
+          <Row key={index} label={name} note={type}>
+            {type === "bool" ? (
+              <Select
+                label={name}
+                choices={[["", "unset"], "true", "false"]}
+                value={value}
+                onChange={set}
+              />
+            ) : (
+              <input
+                aria-label={name}
+                placeholder="unset"
+                value={value}
+                onInput={(event) => {
+                  set(event.currentTarget.value);
+                }}
+              />
+            )}
+          </Row>
+        );
+      })}
+      <Check
+        label="Fold unset ones as undefined"
+        title="Otherwise they stay specialization constants"
+        value={options.foldUnsetConstants}
+        onChange={(foldUnsetConstants) => {
+          session.setOptions({ foldUnsetConstants });
+        }}
+      />
+    </>
+  );
+}
+
+function Device({ session }: Props) {
+  const { target, webGpuDevice, profile } = session.state.options;
+  if (target === "wgsl") {
+    return (
+      <Select
+        label="Device"
+        choices={[
+          ["any", "any features"],
+          ["core", "core WebGPU"],
+          ["f16", "f16, subgroups"],
+        ]}
+        value={webGpuDevice}
+        onChange={(chosen) => {
+          session.setOptions({ webGpuDevice: chosen });
+        }}
+      />
+    );
+  }
+  const current = !profile ? "any" : profile === minimalProfile ? "minimal" : "loaded";
+  const load = (file: File) => {
+    file.text().then(
+      (text) => {
+        session.setOptions({ profile: text });
+      },
+      (error: unknown) => {
+        session.report(`Cannot read ${file.name}`, error);
+      },
+    );
+  };
+  return (
+    <Select
+      label="Device"
+      choices={[
+        ["any", "any features"],
+        ["minimal", "bare Vulkan 1.2"],
+        ...(current === "loaded" ? [["loaded", "your profile"] as const] : []),
+        ["load", "load a profile…"],
+      ]}
+      value={current}
+      onChange={(chosen) => {
+        if (chosen === "load") pickFile(load, ".json");
+        session.setOptions(
+          chosen === "load" ? {} : { profile: chosen === "minimal" ? minimalProfile : "" },
+        );
+      }}
+    />
+  );
+}
+
+export function OptionsPanel({ session }: Props) {
+  const { options, signature, entry } = session.state;
+  const set =
+    <Key extends keyof PageOptions>(key: Key) =>
+    (value: PageOptions[Key]) => {
+      session.setOptions({ [key]: value });
+    };
+  const isWgsl = options.target === "wgsl";
+  return (
+    <section class="options form" aria-label="Options">
+      <Constants session={session} />
+      <h2>{isWgsl ? "WebGPU" : "Vulkan"} options</h2>
+      <Row label="Device">
+        <Device session={session} />
+      </Row>
+      <Row label="Subgroup size">
+        <Select
+          label="Subgroup size"
+          choices={[["", "any"], "32", "64"]}
+          value={options.subgroupSize}
+          onChange={set("subgroupSize")}
+        />
+      </Row>
+      {(entry?.stage === "kernel" || options.threadgroupSize) && (
+        <Row label="Threadgroup">
+          <input
+            aria-label="Threadgroup size"
+            placeholder="specialized"
+            value={options.threadgroupSize}
+            onInput={(event) => {
+              set("threadgroupSize")(event.currentTarget.value);
+            }}
+          />
+        </Row>
+      )}
+      {isWgsl &&
+        signature &&
+        writableTextures(signature).map(({ name, formats }) => (
+          <Row key={name} label={name} note="format">
+            <Select
+              label={`Format of ${name}`}
+              choices={formats}
+              value={
+                formats.find((format) => format === own(options.textureFormats, name)) ??
+                formats[0] ??
+                ""
+              }
+              onChange={(format) => {
+                set("textureFormats")({ ...options.textureFormats, [name]: format });
+              }}
+            />
+          </Row>
+        ))}
+      {entry?.stage === "kernel" && (
+        <Check
+          label="Exact grid"
+          title="As dispatchThreads: the grid need not be a multiple of the threadgroup"
+          value={options.exactGrid}
+          onChange={set("exactGrid")}
+        />
+      )}
+      {entry?.stage === "vertex" && !isWgsl && (
+        <Check
+          label="Flip y"
+          title="Off for hosts that use a viewport of negative height"
+          value={options.flipY}
+          onChange={set("flipY")}
+        />
+      )}
+      {!isWgsl && (
+        <Check
+          label="Word access"
+          title="Reads and writes buffers by scalars"
+          value={options.wordAccess}
+          onChange={set("wordAccess")}
+        />
+      )}
+      <details open={options.more ? true : undefined}>
+        <summary>Further options</summary>
+        <textarea
+          aria-label="Further options, as JSON"
+          rows={3}
+          spellcheck={false}
+          placeholder={'{"unalignedBuffers": [0]}'}
+          value={options.more}
+          onInput={(event) => {
+            set("more")(event.currentTarget.value);
+          }}
+        />
+      </details>
+    </section>
+  );
+}

@@ -1,0 +1,91 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Selection } from "../model/counterparts";
+import type { Session } from "../model/session";
+import { statusOf } from "../model/translate-each";
+import { Editor } from "./editor";
+import { ReflectionTables } from "./reflection-tables";
+import { Check, Explanation, Tabs } from "./widgets";
+
+interface Props {
+  session: Session;
+  counterparts: readonly number[];
+  onSelect: (selection: Selection) => void;
+}
+
+const targetNames = { wgsl: "WGSL", spvasm: "SPIR-V" };
+
+function Body({ session, counterparts, onSelect, wrap }: Props & { wrap: boolean }) {
+  const { result, view, module, workspace } = session.state;
+  const identity = useMemo(() => ({}), [workspace, result?.name]);
+  if (!result)
+    return (
+      <p class="empty">
+        {module?.errors.length ? "Mend the AIR to see its translation." : "Loading…"}
+      </p>
+    );
+  const { translation, target, name, diagnostics } = result;
+  if (!translation) {
+    const why =
+      statusOf(diagnostics) === "needs-option"
+        ? "needs an option"
+        : `does not translate to ${targetNames[target]}`;
+    return <Explanation title={`${name} ${why}`} diagnostics={diagnostics} />;
+  }
+  if (view === "reflection") return <ReflectionTables reflection={translation.reflection} />;
+  return (
+    <Editor
+      label="Translation"
+      wrap={wrap}
+      language={target}
+      identity={identity}
+      text={translation.code}
+      counterparts={counterparts}
+      onSelect={(from, to) => {
+        onSelect({ pane: "output", from, to });
+      }}
+    />
+  );
+}
+
+export function OutputPane(props: Props) {
+  const { session } = props;
+  const { result, view, options, translating, module } = session.state;
+  const [wrap, setWrap] = useState(true);
+  const isStale = Boolean(module?.errors.length);
+  return (
+    <section class="pane output" aria-label="Output" aria-busy={translating}>
+      <div class="bar">
+        <Tabs
+          label="View"
+          choices={[
+            ["code", "Code"],
+            ["reflection", "Reflection"],
+          ]}
+          value={view}
+          onChange={(chosen) => {
+            session.update({ view: chosen });
+          }}
+        />
+        <small class="spacer">{result?.translation && isStale && "Stale"}</small>
+        {view === "code" && (
+          <Check label="Wrap" title="Wrap long lines" value={wrap} onChange={setWrap} />
+        )}
+        <Tabs
+          look="switch"
+          label="Target"
+          choices={[
+            ["wgsl", targetNames.wgsl],
+            ["spvasm", targetNames.spvasm],
+          ]}
+          value={options.target}
+          onChange={(target) => {
+            session.setOptions({ target });
+          }}
+        />
+      </div>
+      <div class={isStale ? "fill stale" : "fill"}>
+        <Body {...props} wrap={wrap} />
+      </div>
+    </section>
+  );
+}
