@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(metal2vulkan LANGUAGES C CXX)
+file(READ package.json package)
+string(JSON version GET "${package}" version)
+string(REGEX MATCH "^[0-9.]+" version ${version})
+project(metal2vulkan VERSION ${version} LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,9 +18,12 @@ include(cmake/PrecompiledHeaders.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS native/src/*.cpp)
 add_library(metal2vulkan STATIC ${core_sources})
-target_include_directories(metal2vulkan PUBLIC native/include PRIVATE native/src)
+target_include_directories(metal2vulkan PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/native/include>
+                           PRIVATE native/src)
+target_compile_features(metal2vulkan PUBLIC cxx_std_20)
 target_compile_options(metal2vulkan PRIVATE -fno-exceptions -fno-rtti)
-target_link_libraries(metal2vulkan PRIVATE metal2vulkan::llvm metal2vulkan::spirv)
+target_link_libraries(metal2vulkan PRIVATE $<BUILD_INTERFACE:metal2vulkan::llvm>
+                                           $<BUILD_INTERFACE:metal2vulkan::spirv>)
 precompile_llvm_headers(metal2vulkan)
 
 if(EMSCRIPTEN)
@@ -25,7 +31,10 @@ if(EMSCRIPTEN)
   return()
 endif()
 
-set(METAL2VULKAN_TESTS "native;harness;reference;differential"
+include(cmake/CInterface.cmake)
+include(cmake/Install.cmake)
+
+set(METAL2VULKAN_TESTS "native;harness;reference;differential;install;fuzz"
     CACHE STRING "The folders under tests/ to build")
 if(METAL2VULKAN_TESTS)
   enable_testing()

@@ -16,7 +16,10 @@ else()
   find_package(SPIRV-Tools REQUIRED CONFIG)
   target_include_directories(metal2vulkan::llvm INTERFACE ${LLVM_INCLUDE_DIRS})
   # Statically: a Vulkan driver may load an LLVM of its own, and two shared ones mix their symbols.
-  target_link_libraries(metal2vulkan::llvm INTERFACE LLVMAsmParser LLVMBitReader LLVMScalarOpts)
+  set(llvm_libraries LLVMAsmParser LLVMBitReader LLVMScalarOpts)
+  target_link_libraries(metal2vulkan::llvm INTERFACE ${llvm_libraries})
   target_link_options(metal2vulkan::llvm INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
-  target_link_libraries(metal2vulkan::spirv INTERFACE SPIRV-Tools)
+  # A build of SPIRV-Tools has one of these, by its own options.
+  set(spirv_library $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
+  target_link_libraries(metal2vulkan::spirv INTERFACE ${spirv_library})
 endif()

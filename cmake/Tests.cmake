@@ -12,7 +12,7 @@ if("native" IN_LIST METAL2VULKAN_TESTS AND core_test_sources)
   gtest_discover_tests(core-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
 
-foreach(folder harness reference differential)
+foreach(folder harness reference differential install fuzz)
   if(folder IN_LIST METAL2VULKAN_TESTS)
     add_subdirectory(tests/${folder})
   endif()
