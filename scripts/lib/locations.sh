@@ -18,11 +18,12 @@ llvm_source=${METAL2VULKAN_LLVM_SOURCE:-$cache/llvm-$llvm_version}
 spirv_tools_source=${METAL2VULKAN_SPIRV_TOOLS_SOURCE:-$cache/spirv-tools-${spirv_tools_version/\~/.}}
 spirv_headers_source=${METAL2VULKAN_SPIRV_HEADERS_SOURCE:-$cache/spirv-headers-$spirv_headers_version}
 
-# The list of LLVM's files names only the inner folder, so a longer list reuses the object files.
+# The list of LLVM's files and their tuning name only the inner folder, so a change to them reuses
+# the object files.
 wasm_build=$cache/wasm-$(
   {
     cat "$root"/wasm/dependencies/{CMakeLists.txt,llvm.cmake}
     echo "$emscripten_tools $llvm_source $spirv_tools_source $spirv_headers_source"
   } | key
 )
-wasm_dependencies=$wasm_build/subset-$(key <"$root/wasm/dependencies/llvm-files.txt")
+wasm_dependencies=$wasm_build/subset-$(cat "$root"/wasm/dependencies/{llvm-files.txt,tuning.cmake} | key)

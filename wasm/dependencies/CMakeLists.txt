@@ -2,8 +2,8 @@
 # scripts/bootstrap runs this in the cache.
 #
 #   LLVM_SOURCE, SPIRV_TOOLS_SOURCE, SPIRV_HEADERS_SOURCE   the source trees
-#   LLVM_FILES                                              a copy of llvm-files.txt
-#   OUTPUT                                                  where targets.cmake goes
+#   OUTPUT                                                  holds copies of llvm-files.txt and
+#                                                           tuning.cmake; targets.cmake goes there
 
 cmake_minimum_required(VERSION 3.25)
 project(metal2vulkan-dependencies LANGUAGES C CXX)
@@ -11,7 +11,7 @@ project(metal2vulkan-dependencies LANGUAGES C CXX)
 # The core's standard, so that both sides agree on every inline function in LLVM's headers.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-add_compile_options(-O2 -w "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
+add_compile_options(-Oz -w "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
 add_compile_definitions(NDEBUG)
 
 include(llvm.cmake)
@@ -27,5 +27,22 @@ target_precompile_headers(
   SPIRV-Tools-static PRIVATE <algorithm> <functional> <iomanip> <list> <map> <memory> <set>
   <sstream> <string> <unordered_map> <unordered_set> <vector>)
 
-set_target_properties(llvm-subset PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${OUTPUT})
+foreach(target llvm-subset SPIRV-Tools-static)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    if(name IN_LIST hot_files)
+      # Inlines as -O2 does, which itself cannot use the same precompiled header.
+      set(options -Os -mllvm -inline-threshold=225)
+    elseif(name IN_LIST warm_files)
+      set(options -Os)
+    else()
+      continue()
+    endif()
+    set_property(SOURCE ${source} TARGET_DIRECTORY ${target} APPEND
+                 PROPERTY COMPILE_OPTIONS ${options})
+  endforeach()
+  set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${OUTPUT})
+endforeach()
+
 export(TARGETS llvm-subset SPIRV-Tools-static FILE ${OUTPUT}/targets.cmake)

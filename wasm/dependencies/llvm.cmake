@@ -3,6 +3,23 @@
 
 set(llvm ${LLVM_SOURCE}/llvm)
 set(generated ${PROJECT_BINARY_DIR}/include)
+set(edited ${PROJECT_BINARY_DIR}/edited)
+
+# edit_copy(FILE PATTERN REPLACEMENT): writes a file under llvm to the same place under `edited`.
+function(edit_copy file pattern replacement)
+  file(READ ${llvm}/${file} original)
+  string(REGEX REPLACE "${pattern}" "${replacement}" text "${original}")
+  if(text STREQUAL original)
+    message(FATAL_ERROR "${llvm}/${file} does not hold ${pattern}; is it LLVM 22.1?")
+  endif()
+  # An unchanged copy keeps its time, and so is not compiled again.
+  file(WRITE ${edited}/${file}.next "${text}")
+  file(COPY_FILE ${edited}/${file}.next ${edited}/${file} ONLY_IF_DIFFERENT)
+endfunction()
+
+file(STRINGS ${OUTPUT}/llvm-files.txt llvm_files REGEX "^[A-Z]")
+list(TRANSFORM llvm_files PREPEND ${llvm}/lib/)
+include(${OUTPUT}/tuning.cmake)
 
 function(configure_llvm_headers)
   include(${LLVM_SOURCE}/cmake/Modules/LLVMVersion.cmake)
@@ -26,13 +43,13 @@ find_program(LLVM_TBLGEN llvm-tblgen-22 REQUIRED)
 
 # tablegen(OUTPUT INPUT ARGUMENTS...), with the output under include/llvm and the input under llvm.
 function(tablegen output input)
+  cmake_path(ABSOLUTE_PATH input BASE_DIRECTORY ${llvm})
   cmake_path(GET input PARENT_PATH folder)
   set(output ${generated}/llvm/${output})
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${LLVM_TBLGEN} ${ARGN} -I ${llvm}/include -I ${llvm}/${folder} ${llvm}/${input}
-            -o ${output}
-    DEPENDS ${llvm}/${input}
+    COMMAND ${LLVM_TBLGEN} ${ARGN} -I ${llvm}/include -I ${folder} ${input} -o ${output}
+    DEPENDS ${input}
     VERBATIM)
   set(tables ${tables} ${output} PARENT_SCOPE)
 endfunction()
@@ -42,7 +59,7 @@ tablegen(Analysis/TargetLibraryInfo.inc include/llvm/Analysis/TargetLibraryInfo.
 tablegen(IR/Attributes.inc include/llvm/IR/Attributes.td -gen-attrs)
 tablegen(IR/RuntimeLibcalls.inc include/llvm/IR/RuntimeLibcalls.td -gen-runtime-libcalls)
 tablegen(IR/IntrinsicEnums.inc include/llvm/IR/Intrinsics.td -gen-intrinsic-enums)
-tablegen(IR/IntrinsicImpl.inc include/llvm/IR/Intrinsics.td -gen-intrinsic-impl)
+tablegen(IR/IntrinsicImpl.inc ${edited}/include/llvm/IR/Intrinsics.td -gen-intrinsic-impl)
 set(architectures AArch64 AMDGPU ARM BPF DirectX Hexagon LoongArch Mips NVPTX PowerPC R600 RISCV
                   S390 SPIRV VE WebAssembly X86 XCore)
 set(prefixes aarch64 amdgcn arm bpf dx hexagon loongarch mips nvvm ppc r600 riscv
@@ -55,13 +72,11 @@ tablegen(TargetParser/ARMTargetParserDef.inc lib/Target/ARM/ARM.td -gen-arm-targ
 tablegen(TargetParser/RISCVTargetParserDef.inc lib/Target/RISCV/RISCV.td -gen-riscv-target-def)
 add_custom_target(llvm-tables DEPENDS ${tables})
 
-file(STRINGS ${LLVM_FILES} files REGEX "^[A-Z]")
-set(files_without_ir ${files})
-list(FILTER files_without_ir INCLUDE REGEX "^(BinaryFormat|Bitstream|Demangle|Support|TargetParser)/")
-list(TRANSFORM files PREPEND ${llvm}/lib/)
-list(TRANSFORM files_without_ir PREPEND ${llvm}/lib/)
+set(files_without_ir ${llvm_files})
+list(FILTER files_without_ir INCLUDE REGEX
+     "/lib/(BinaryFormat|Bitstream|Demangle|Support|TargetParser)/[^/]+$")
 
-add_library(llvm-subset STATIC ${files})
+add_library(llvm-subset STATIC ${llvm_files})
 add_dependencies(llvm-subset llvm-tables)
 target_include_directories(llvm-subset PUBLIC ${generated} ${llvm}/include
                            PRIVATE ${LLVM_SOURCE}/third-party/siphash/include)
