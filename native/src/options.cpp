@@ -166,9 +166,28 @@ void readOptions(const OptionValue& root, Options& options) {
                {"bindings", with(readBindings)}});
 }
 
+/// LLVM's parser recurses, and so would overflow the stack.
+bool nestsTooDeeply(std::string_view json) {
+  constexpr ptrdiff_t kMaxDepth = 100;
+  ptrdiff_t depth = 0;
+  bool inString = false;
+  for (size_t at = 0; at < json.size() && depth <= kMaxDepth; ++at) {
+    const char letter = json[at];
+    if (letter == '\\')
+      ++at;
+    else if (letter == '"')
+      inString = !inString;
+    else if (!inString)
+      depth += (letter == '[' || letter == '{' ? 1 : 0) - (letter == ']' || letter == '}' ? 1 : 0);
+  }
+  return depth > kMaxDepth;
+}
+
 } // namespace
 
 Result<Options> parseOptions(std::string_view json) {
+  if (nestsTooDeeply(json))
+    return makeError(code::kInvalidOption, "the options nest too deeply");
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(json);
   if (!parsed)
     return makeError(code::kInvalidOption,

@@ -1,5 +1,7 @@
 #include "air/reader.h"
 
+#include "air/type_checks.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -133,6 +135,8 @@ Result<LoadedModule> LoadedModule::load(const ModuleSource& source,
   if (!module)
     return module.error();
   loaded.module_ = std::move(*module);
+  if (Failure failure = checkTypesOfGlobals(*loaded))
+    return *failure;
   return loaded;
 }
 
@@ -151,7 +155,7 @@ Failure LoadedModule::readCheckedBody(llvm::Function& function) const {
     attachLines(function, tracked->second);
   // Without a stream the verifier is much faster, so it is given one only to explain a fault.
   if (!llvm::verifyFunction(function))
-    return std::nullopt;
+    return checkTypesOfBody(function);
   std::string report;
   llvm::raw_string_ostream stream(report);
   llvm::verifyFunction(function, &stream);

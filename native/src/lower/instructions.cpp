@@ -118,7 +118,9 @@ ir::Values lowerComparison(Context& context, const CmpInst& comparison) {
 }
 
 ir::Values lowerElementAddress(Context& context, const llvm::GEPOperator& operation) {
-  if (operation.getType()->isVectorTy())
+  if (operation.getSourceElementType()->isScalableTy())
+    context.refuse(code::kUnsupportedType, "scalable vectors are not supported");
+  if (operation.getType()->isVectorTy() || context.failure())
     return context.zeros(operation.getType());
   Pointer pointer = pointerOf(context, operation.getPointerOperand());
   uint64_t constantBytes = 0;

@@ -2,7 +2,9 @@
 #include "lower/flow_graph.h"
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <numeric>
 
@@ -73,40 +75,39 @@ bool collectLoops(LoopForest& forest) {
   return true;
 }
 
-/// The entries of the cycles through `first` that avoid all earlier nodes.
-std::vector<uint32_t> entriesOfCycle(const FlowGraph& graph, const LoopForest& forest,
-                                     uint32_t first) {
-  const auto search = [&](auto neighbours) {
-    llvm::BitVector found(graph.size());
-    std::vector<uint32_t> work{first};
-    while (!work.empty()) {
-      const uint32_t node = work.back();
-      work.pop_back();
-      if (found[node] || forest.rank[node] < forest.rank[first])
-        continue;
-      found.set(node);
-      llvm::append_range(work, neighbours(node));
-    }
-    return found;
-  };
-  llvm::BitVector cycle =
-      search([&](uint32_t node) { return llvm::ArrayRef(forest.predecessors[node]); });
-  cycle &= search([&](uint32_t node) {
-    return llvm::map_range(graph[node].edges, [](const FlowEdge& edge) { return edge.target; });
-  });
+/// The nodes of the cycles through `first` that avoid all earlier nodes. In reverse postorder, a
+/// later node that leads back to it in this way is also reached from it.
+llvm::DenseSet<uint32_t> cycleThrough(const LoopForest& forest, uint32_t first) {
+  llvm::DenseSet<uint32_t> cycle;
+  std::vector<uint32_t> work{first};
+  while (!work.empty()) {
+    const uint32_t node = work.back();
+    work.pop_back();
+    if (forest.rank[node] >= forest.rank[first] && cycle.insert(node).second)
+      llvm::append_range(work, forest.predecessors[node]);
+  }
+  return cycle;
+}
+
+std::vector<uint32_t> entriesOf(const LoopForest& forest, const llvm::DenseSet<uint32_t>& cycle) {
   std::vector<uint32_t> entries;
-  for (const uint32_t node : cycle.set_bits())
-    if (llvm::any_of(forest.predecessors[node], [&](uint32_t source) { return !cycle[source]; }))
+  for (const uint32_t node : cycle)
+    if (llvm::any_of(forest.predecessors[node], [&](uint32_t it) { return !cycle.contains(it); }))
       entries.push_back(node);
+  llvm::sort(entries);
   return entries;
 }
 
-void addDispatch(FlowGraph& graph, ir::Module& module, llvm::ArrayRef<uint32_t> entries) {
+void addDispatch(FlowGraph& graph, ir::Module& module, const LoopForest& forest,
+                 llvm::ArrayRef<uint32_t> entries) {
   ir::Builder builder(module);
   ir::Variable& choice = module.addVariable(ir::kI32);
   const auto dispatch = static_cast<uint32_t>(graph.size());
-  for (FlowNode& node : graph) {
-    for (FlowEdge& edge : node.edges) {
+  llvm::SetVector<uint32_t> sources;
+  for (const uint32_t entry : entries)
+    sources.insert_range(forest.predecessors[entry]);
+  for (const uint32_t source : sources) {
+    for (FlowEdge& edge : graph[source].edges) {
       if (!std::ranges::binary_search(entries, edge.target))
         continue;
       builder.within(edge.moves, [&] { builder.set(choice, builder.word(edge.target)); });
@@ -119,17 +120,25 @@ void addDispatch(FlowGraph& graph, ir::Module& module, llvm::ArrayRef<uint32_t> 
     node.edges.push_back({.target = entry, .cases = {entry}});
 }
 
-/// Outer cycles go first, so that an inner one is all that is left without the earlier nodes.
-void mendFirstIrreducibleCycle(FlowGraph& graph, ir::Module& module, const LoopForest& forest) {
+/// Mends the cycles with several entries that no other such cycle holds. An inner one is all that
+/// is left without the earlier nodes, and waits for the next round. `headers` are the nodes that
+/// are known to be their cycle's only entry.
+void mendOuterCycles(FlowGraph& graph, ir::Module& module, const LoopForest& forest,
+                     llvm::DenseSet<uint32_t>& headers) {
+  llvm::BitVector mended(graph.size());
   for (const uint32_t node : forest.order) {
     const auto isLater = [&](uint32_t source) { return forest.rank[source] > forest.rank[node]; };
-    if (llvm::none_of(forest.predecessors[node], isLater))
+    if (mended[node] || headers.contains(node) || llvm::none_of(forest.predecessors[node], isLater))
       continue;
-    const std::vector<uint32_t> entries = entriesOfCycle(graph, forest, node);
-    if (entries.size() > 1) {
-      addDispatch(graph, module, entries);
-      return;
+    const llvm::DenseSet<uint32_t> cycle = cycleThrough(forest, node);
+    const std::vector<uint32_t> entries = entriesOf(forest, cycle);
+    if (entries.size() <= 1) {
+      headers.insert(node);
+      continue;
     }
+    addDispatch(graph, module, forest, entries);
+    for (const uint32_t member : cycle)
+      mended.set(member);
   }
 }
 
@@ -145,11 +154,11 @@ bool LoopForest::contains(uint32_t loop, uint32_t node) const {
 }
 
 LoopForest findLoops(FlowGraph& graph, ir::Module& module) {
-  for (;;) {
+  for (llvm::DenseSet<uint32_t> headers;;) {
     LoopForest forest = orderNodes(graph);
     if (collectLoops(forest))
       return forest;
-    mendFirstIrreducibleCycle(graph, module, forest);
+    mendOuterCycles(graph, module, forest, headers);
   }
 }
 

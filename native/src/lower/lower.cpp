@@ -127,11 +127,22 @@ private:
     }
   }
 
+  /// LLVM would search the phi, which for a join of many ways takes quadratic time.
+  const llvm::Value* incomingValue(const llvm::PHINode& phi, const llvm::BasicBlock* source) {
+    constexpr unsigned kFewWays = 16;
+    if (phi.getNumIncomingValues() <= kFewWays)
+      return phi.getIncomingValueForBlock(source);
+    if (!incoming_.contains({&phi, source}))
+      for (const auto [block, value] : llvm::zip(phi.blocks(), phi.incoming_values()))
+        incoming_[{&phi, block}] = value;
+    return incoming_.lookup({&phi, source});
+  }
+
   FlowEdge edgeTo(const llvm::BasicBlock* target, const llvm::BasicBlock* source) {
     FlowEdge edge{.target = nodes_[target]};
     builder_.within(edge.moves, [&] {
       for (const llvm::PHINode& phi : target->phis())
-        write(phi, phi.getIncomingValueForBlock(source));
+        write(phi, incomingValue(phi, source));
     });
     return edge;
   }
@@ -194,6 +205,8 @@ private:
   llvm::DenseMap<const llvm::Function*, ir::Function*> functions_;
   llvm::DenseMap<const llvm::BasicBlock*, uint32_t> nodes_;
   llvm::DenseMap<const llvm::Value*, Carriers> carriers_;
+  llvm::DenseMap<std::pair<const llvm::PHINode*, const llvm::BasicBlock*>, const llvm::Value*>
+      incoming_;
 };
 
 } // namespace

@@ -96,9 +96,16 @@ PointerRoots::PointerRoots(const air::EntryPoint& entry,
   }
   if (movesPointers)
     flows.insert(flows.begin(), throughMemory.begin(), throughMemory.end());
-  for (changed_ = true; std::exchange(changed_, false);)
+  // Real shaders settle in a few rounds. After those, rounds take turns in their direction, or a
+  // chain against the order of the text would need one for each link.
+  constexpr unsigned kForwardRounds = 8;
+  changed_ = true;
+  for (unsigned round = 0; std::exchange(changed_, false); ++round) {
+    if (round >= kForwardRounds)
+      std::ranges::reverse(flows);
     for (const llvm::Instruction* instruction : flows)
       propagate(*instruction);
+  }
 }
 
 RootId PointerRoots::addRoot(Root root) {

@@ -22,6 +22,8 @@ namespace {
 /// A node this far below its loop's header is placed as a join of the header, so that a long chain
 /// of early exits does not nest without end.
 constexpr uint32_t kMaxPlacementDepth = 100;
+/// Likewise for a node inside this many branches, which WGSL's limit on nesting has room for.
+constexpr uint32_t kMaxBranchDepth = 40;
 constexpr unsigned kMaxNesting = 400;
 
 class Structurizer {
@@ -45,6 +47,7 @@ private:
   struct Place {
     uint32_t parent = kNoNode;
     uint32_t depth = 0;
+    uint32_t branchDepth = 0;
     /// Null for a node that stands inside the branch to it.
     ir::Variable* flag = nullptr;
     /// For a header while its loop is emitted, the flag of a jump back to it.
@@ -81,14 +84,19 @@ private:
     if (loopLeft != kNoNode)
       place.parent = loopLeft;
     const uint32_t top = loop == kNoNode ? 0 : loop;
-    const bool tooDeep = places_[place.parent].depth - places_[top].depth >= kMaxPlacementDepth;
+    const bool tooDeep =
+        places_[place.parent].depth - places_[top].depth >= kMaxPlacementDepth ||
+        places_[place.parent].branchDepth - places_[top].branchDepth >= kMaxBranchDepth;
     if (tooDeep)
       place.parent = top;
 
     Place& parent = places_[place.parent];
     place.depth = parent.depth + 1;
-    if (waysIn == 1 && loopLeft == kNoNode && !tooDeep)
+    place.branchDepth = parent.branchDepth;
+    if (waysIn == 1 && loopLeft == kNoNode && !tooDeep) {
+      place.branchDepth += graph_[place.parent].edges.size() > 1 ? 1 : 0;
       return;
+    }
     place.flag = &builder_.module().addVariable(ir::kBool);
     (loopLeft != kNoNode && !tooDeep ? parent.exits : parent.joins).push_back(node);
   }

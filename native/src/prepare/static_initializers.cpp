@@ -1,5 +1,7 @@
 #include "prepare/static_initializers.h"
 
+#include "air/type_checks.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -38,6 +40,15 @@ std::vector<air::Setting*> computedSettings(air::EntryPoint& entry) {
         if (setting->global && setting->global->getValueType()->isSingleValueType())
           settings.push_back(setting);
   return settings;
+}
+
+void copyInitializer(llvm::IRBuilder<>& builder, llvm::GlobalVariable& global,
+                     llvm::AllocaInst& local) {
+  auto* source = new llvm::GlobalVariable(*global.getParent(), global.getValueType(),
+                                          /*isConstant=*/true, llvm::GlobalValue::InternalLinkage,
+                                          global.getInitializer(), global.getName());
+  builder.CreateMemCpy(&local, local.getAlign(), source, local.getAlign(),
+                       global.getDataLayout().getTypeAllocSize(global.getValueType()));
 }
 
 } // namespace
@@ -88,8 +99,13 @@ void StaticInitializers::localizeGlobals() const {
     llvm::Constant* initial = global.getInitializer();
     if (llvm::isa<llvm::UndefValue>(initial) && initial->getType()->isSingleValueType())
       initial = llvm::Constant::getNullValue(initial->getType());
-    if (!llvm::isa<llvm::UndefValue>(initial))
-      builder.CreateStore(initial, local);
+    if (!llvm::isa<llvm::UndefValue>(initial)) {
+      // SROA would take a store apart, member by member.
+      if (air::hasTooManyMembers(*initial->getType()))
+        copyInitializer(builder, global, *local);
+      else
+        builder.CreateStore(initial, local);
+    }
     global.replaceUsesWithIf(local, [&](const llvm::Use& use) {
       const auto* user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
       return user && user->getFunction() == &function_;
