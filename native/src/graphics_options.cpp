@@ -34,7 +34,8 @@ StageInput::Layout readLayout(const OptionValue& value) {
   const auto readStep = [&](const OptionValue& step) {
     layout.step = static_cast<StageInput::Step>(
         step.choice({"constant", "threadPositionInGridX", "threadPositionInGridY",
-                     "threadPositionInGridXIndexed", "threadPositionInGridYIndexed"}));
+                     "threadPositionInGridXIndexed", "threadPositionInGridYIndexed", "perInstance",
+                     "perPatch", "perPatchControlPoint", "perPatchControlPointIndexed"}));
   };
   value.fields({{"stride", into(layout.stride, kMaxBytes)}, {"stepFunction", readStep}});
   return layout;

@@ -14,7 +14,9 @@ namespace {
 constexpr size_t kMaxNamesInHint = 8;
 constexpr size_t kMaxModuleMebibytes = 64;
 
-bool isGraphics(Stage stage) { return stage == Stage::Vertex || stage == Stage::Fragment; }
+bool isGraphics(Stage stage) {
+  return stage == Stage::Vertex || stage == Stage::Fragment || stage == Stage::Mesh;
+}
 
 /// JSON lists a name with its invalid UTF-8 replaced, and callers ask for it in that form.
 std::string asListed(llvm::StringRef name) {
@@ -28,11 +30,11 @@ struct LoadedEntry {
 };
 
 Failure checkStage(const FunctionInfo& function) {
-  if (isGraphics(function.stage) || function.stage == Stage::Kernel)
+  if (isGraphics(function.stage) || hasThreadgroups(function.stage))
     return std::nullopt;
   return makeError(code::kUnsupportedStage,
                    llvm::Twine(toString(function.stage)) + " functions are not supported yet",
-                   "kernel, vertex and fragment functions are");
+                   "kernel, vertex, fragment, object and mesh functions are");
 }
 
 } // namespace
@@ -44,6 +46,8 @@ struct Library::Contents {
   std::vector<size_t> moduleOfFunction;
   llvm::StringMap<size_t> functionByName;
   std::optional<reflect::VaryingLocations> locations;
+  /// By key, whether every function that writes the varying does so for each primitive.
+  llvm::StringMap<bool> writtenPerPrimitive;
 
   void add(FunctionInfo function, size_t module) {
     if (!functionByName.try_emplace(asListed(function.name), functions.size()).second)
@@ -110,41 +114,55 @@ struct Library::Contents {
     return LoadedEntry{std::move(*module), std::move(*entry)};
   }
 
-  /// Reads the signature of every vertex and fragment function, once. One that cannot be read
+  /// Reads the signature of every function with varyings, once. One that cannot be read
   /// cannot be translated either, and so pairs with nothing.
   const reflect::VaryingLocations& varyingLocations(size_t current, const air::EntryPoint& entry) {
     if (locations)
       return *locations;
     std::vector<std::vector<std::string>> interfaces;
+    const auto add = [&](const air::EntryPoint& function) {
+      interfaces.push_back(varyingKeysOf(function));
+      if (function.stage != Stage::Fragment)
+        for (const air::Argument* varying : varyingsOf(function))
+          writtenPerPrimitive.try_emplace(varying->matchingKey(), true).first->second &=
+              varying->perPrimitive;
+    };
     for (const auto [index, function] : llvm::enumerate(functions)) {
       if (!isGraphics(function.stage))
         continue;
       if (moduleOfFunction[index] == moduleOfFunction[current]) {
         if (const auto sibling = air::readEntryPoint(*entry.function->getParent(), function))
-          interfaces.push_back(varyingKeysOf(*sibling));
+          add(*sibling);
       } else if (const Result<LoadedEntry> loaded = loadEntry(index)) {
-        interfaces.push_back(varyingKeysOf(loaded->entry));
+        add(loaded->entry);
       }
     }
     return locations.emplace(reflect::assignVaryingLocations(interfaces));
   }
 
+  /// Vulkan's fragment stage must know which inputs belong to primitives, and AIR does not say.
+  Options withPerPrimitive(const air::EntryPoint& entry, Options options) const {
+    if (options.perPrimitive)
+      return options;
+    auto& names = options.perPrimitive.emplace();
+    for (const air::Argument* varying : varyingsOf(entry))
+      if (writtenPerPrimitive.lookup(varying->matchingKey()))
+        names.emplace(varying->name);
+    return options;
+  }
+
   Result<LoadedEntry> loadSupported(size_t function) {
     if (Failure failure = checkStage(functions[function]))
       return *failure;
-    Result<LoadedEntry> loaded = loadEntry(function);
-    if (loaded && loaded->entry.tessellated)
-      return makeError(code::kUnsupportedStage,
-                       "post-tessellation vertex functions are not supported yet",
-                       "kernel, vertex and fragment functions are");
-    return loaded;
+    return loadEntry(function);
   }
 
   Result<LoadedEntry> loadAs(std::string_view name, Stage stage) {
     const Result<size_t> function = find(name);
     if (!function)
       return inFunction(function.error(), name);
-    if (const Stage own = functions[*function].stage; own != stage)
+    if (const Stage own = functions[*function].stage;
+        own != stage && !(own == Stage::Mesh && stage == Stage::Vertex))
       return inFunction(
           makeError(code::kInvalidOption,
                     "its stage is " + llvm::Twine(toString(own)) + ", not " + toString(stage)),
@@ -165,11 +183,11 @@ struct Library::Contents {
       return loaded.error();
     trackLines(name, options, loaded->module);
     air::EntryPoint& entry = loaded->entry;
-    const reflect::VaryingLocations none;
-    return translateEntryPoint(loaded->module, entry,
-                               varyingKeysOf(entry).empty() ? none
-                                                            : varyingLocations(*function, entry),
-                               options, translation);
+    if (varyingsOf(entry).empty())
+      return translateEntryPoint(loaded->module, entry, {}, options, translation);
+    const reflect::VaryingLocations& shared = varyingLocations(*function, entry);
+    return translateEntryPoint(loaded->module, entry, shared, withPerPrimitive(entry, options),
+                               translation);
   }
 };
 

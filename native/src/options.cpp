@@ -3,6 +3,7 @@
 #include "graphics_options.h"
 #include "ir/interface.h"
 #include "profile.h"
+#include "stage_options.h"
 #include "support/option_value.h"
 #include "webgpu_options.h"
 
@@ -50,6 +51,8 @@ auto into(BindingLayout& layout) {
 void readBindings(const OptionValue& value, Options& options) {
   value.fields({{"kernel", into(options.kernelBindings)},
                 {"vertex", into(options.vertexBindings)},
+                {"object", into(options.objectBindings)},
+                {"mesh", into(options.meshBindings)},
                 {"fragment", into(options.fragmentBindings)}});
 }
 
@@ -156,6 +159,11 @@ void readOptions(const OptionValue& root, Options& options) {
                {"textureFormats", with(readTextureFormats)},
                {"sampleCount", with(readSampleCount)},
                {"stageInput", with(readStageInput)},
+               {"tessellation", with(readTessellation)},
+               {"tileSize", with(readTileSize)},
+               {"imageblockAttachments", with(readImageblockAttachments)},
+               {"payloadLength", with(readPayloadLength)},
+               {"perPrimitive", with(readPerPrimitive)},
                {"explicitLoopSamples", into(options.explicitLoopSamples)},
                {"passthrough", into(options.passthrough)},
                {"wordAccess", into(options.wordAccess)},

@@ -83,6 +83,7 @@ export type LinkedFunction<L = Library> =
     });
 
 export interface LinkedFunctions<L = Library> {
+  /** A vertex or mesh function. */
   vertex: LinkedFunction<L>;
   fragment: LinkedFunction<L>;
 }

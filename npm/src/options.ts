@@ -21,7 +21,7 @@ export interface BindingLayout {
   extraBase: number;
 }
 
-/** Where a kernel's `[[stage_in]]` attributes come from: Metal's `stageInputDescriptor`. */
+/** Where `[[stage_in]]` attributes come from: a kernel's `stageInputDescriptor`, or a patch's `vertexDescriptor`. */
 export interface StageInput {
   /** By `[[attribute(n)]]`. A format is a case of `MTLAttributeFormat`, such as `float3`. */
   attributes: Readonly<Record<number, { format: string; offset?: number; bufferIndex?: number }>>;
@@ -32,12 +32,30 @@ export interface StageInput {
       {
         stride: number;
         /** `threadPositionInGridX` by default. */
-        stepFunction?: "constant" | `threadPositionInGrid${"X" | "Y"}${"" | "Indexed"}`;
+        stepFunction?: "constant" | `threadPositionInGrid${"X" | "Y"}${"" | "Indexed"}` | "perInstance" | "perPatch" | `perPatchControlPoint${"" | "Indexed"}`;
       }
     >
   >;
   indexBufferIndex?: number;
   indexType?: "uint16" | "uint32";
+}
+
+/** The state of Metal's tessellator, with Metal's defaults. */
+export interface TessellationOptions {
+  /** `pow2` by default. */
+  partitionMode?: "pow2" | "integer" | "fractionalOdd" | "fractionalEven";
+  /** `clockwise` by default. */
+  winding?: "clockwise" | "counterClockwise";
+  /** `constant` by default. */
+  factorStepFunction?: "constant" | "perPatch" | "perInstance" | "perPatchAndPerInstance";
+  /** 16 by default. */
+  maxFactor?: number;
+  /** `tessellationFactorScaleEnabled`. */
+  factorScale?: boolean;
+  /** Whether the draw has a patch index buffer. */
+  patchIndices?: boolean;
+  /** For a function that does not declare their number. */
+  controlPoints?: number;
 }
 
 export interface TranslateOptions {
@@ -58,6 +76,15 @@ export interface TranslateOptions {
   /** The samples of a pixel. Without it framebuffer fetch takes there to be one. */
   sampleCount?: 1 | 2 | 4 | 8;
   stageInput?: StageInput;
+  tessellation?: TessellationOptions;
+  /** In pixels. Without it the size is specialization constants 5 and 6. */
+  tileSize?: readonly [width: number, height: number];
+  /** The colour attachments that hold an explicit imageblock, one for each 16 bytes. From 7 down by default. */
+  imageblockAttachments?: readonly number[];
+  /** Metal's `payloadMemoryLength`. Without it the payload is as long as its declared type. */
+  payloadLength?: number;
+  /** The names of a fragment function's inputs that a mesh function writes for each primitive. */
+  perPrimitive?: readonly string[];
   /** Leaves no sample with implicit derivatives in a divergent loop. It can change the picture. */
   explicitLoopSamples?: boolean;
   /** Gives, for a fragment function, a vertex shader that feeds it over the whole viewport. */
@@ -69,7 +96,7 @@ export interface TranslateOptions {
   /** Runs SPIRV-Tools' validator on the result. True by default. */
   validate?: boolean;
   /** Descriptor sets and binding bases, for each stage. */
-  bindings?: Partial<Record<"kernel" | "vertex" | "fragment", Partial<BindingLayout>>>;
+  bindings?: Partial<Record<"kernel" | "vertex" | "fragment" | "object" | "mesh", Partial<BindingLayout>>>;
   /** `dispatchThreads`: the grid need not be a multiple of the threadgroup. */
   exactGrid?: boolean;
   /** Lets the host split a grid into several dispatches, each with its first threadgroup's position. */

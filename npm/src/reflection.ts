@@ -1,3 +1,4 @@
+import type { Imageblock, Mesh, Payload, Tessellation, Tile } from "./stage-reflection.js";
 import type { WebGpuInterface } from "./webgpu-reflection.js";
 
 /** What a host needs to build a pipeline around one translated function and to fill its buffers. */
@@ -5,7 +6,7 @@ export interface Reflection {
   schemaVersion: 1;
   /** The Metal function's name. */
   name: string;
-  stage: "kernel" | "vertex" | "fragment";
+  stage: "kernel" | "vertex" | "fragment" | "object" | "mesh";
   /** The name of the entry point in the translated module. */
   entryPoint: string;
   /** Whether the module negates clip-space y. */
@@ -16,8 +17,16 @@ export interface Reflection {
   outputs: StageVariable[];
   constants: FunctionConstant[];
   pushConstants: HiddenValue[];
-  /** Null unless the function is a kernel. */
+  /** Null for vertex and fragment functions. */
   threadgroup: Threadgroup | null;
+  /** Present for a post-tessellation vertex function. */
+  tessellation?: Tessellation;
+  imageblock?: Imageblock;
+  /** Present when the function depends on the size of a tile. */
+  tile?: Tile;
+  mesh?: Mesh;
+  /** Present when an object or mesh function uses it. */
+  payload?: Payload;
   requires: Requirements;
   /** Present for WGSL, whose `requires` has WebGPU's features and limits, and WGSL's language features as extensions. */
   webgpu?: WebGpuInterface;
@@ -64,6 +73,8 @@ export interface BufferBinding extends BindingSlot {
   minSize: number;
   /** The bound offset must be a multiple of this, besides meeting the device's own limit. */
   alignment: number;
+  /** For a buffer that Metal's host binds at no slot: the tessellation factors, or a draw's patch index buffer. */
+  role?: "tessellation_factors" | "patch_indices";
 }
 
 /** A type as Metal lays it out. */
@@ -103,10 +114,13 @@ export interface TextureBinding extends BindingSlot {
   levels?: { first: number; count: number };
 }
 
-/** A colour attachment that a fragment function reads. Its input attachment index is `metalIndex`. */
+/**
+ * Colour attachment `metalIndex`. A fragment function reads it as the input attachment of that index.
+ * A tile function takes a 2D array view of it as a storage image.
+ */
 export interface ColorBinding extends BindingSlot {
   kind: "color";
-  descriptorType: "input_attachment";
+  descriptorType: "input_attachment" | "storage_image";
   sampleType: "float" | "sint" | "uint";
   multisampled: boolean;
 }
@@ -164,6 +178,8 @@ export interface StageVariable {
   countId?: number;
   /** For a varying, the string by which Metal matches it between the stages. */
   key?: string;
+  /** For a varying that a mesh function writes for each primitive. */
+  perPrimitive?: true;
   /** For a colour output, 1 for the second source of dual-source blending, else 0. */
   index?: number;
 }
@@ -203,6 +219,9 @@ export interface HiddenValue {
    * - `amplification_id`, `amplification_count`: the host draws once for each view, counting from 0.
    * - `sample_count`: the samples of a pixel in the render pass.
    * - `base_vertex`, `base_instance`: in WGSL, the draw's own. A draw without indices has its first vertex as the base.
+   * - `patch_start`: the `patchStart` of a draw of patches.
+   * - `factor_instance_stride`: the `instanceStride` of the tessellation factor buffer, in bytes.
+   * - `factor_scale`: the bits of the `float` that scales the tessellation factors.
    * - `zero`: in WGSL, 0. It keeps the driver from rearranging arithmetic that must be precise.
    */
   role:
@@ -222,10 +241,13 @@ export interface HiddenValue {
     | "sample_count"
     | "base_vertex"
     | "base_instance"
+    | "patch_start"
+    | "factor_instance_stride"
+    | "factor_scale"
     | "zero";
   /** The slot, for the roles of a buffer or texture. */
   metalIndex: number | null;
-  /** In bytes from the start of the push constants. A fragment function's start at 64. */
+  /** In bytes from the start of the push constants. An object function's start at 32, and a fragment function's at 64. */
   offset: number;
   size: number;
 }
@@ -274,14 +296,14 @@ export interface PipelineLayout {
   schemaVersion: 1;
   /** By set number, so some may be empty. */
   sets: { bindings: LayoutBinding[] }[];
-  pushConstantRanges: { stage: "vertex" | "fragment"; offset: number; size: number }[];
+  pushConstantRanges: { stage: LayoutBinding["stage"]; offset: number; size: number }[];
   /** Those that are left, by location. */
   varyings: { name: string; key: string; type: string; location: number }[];
 }
 
 export interface LayoutBinding {
   name: string;
-  stage: "vertex" | "fragment";
+  stage: "vertex" | "mesh" | "fragment";
   binding: number;
   descriptorType: Binding["descriptorType"];
   /** Null for an array whose length the host chooses. */

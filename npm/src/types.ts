@@ -6,6 +6,7 @@ export type * from "./options.js";
 export type * from "./reflection.js";
 export type * from "./shader.js";
 export type { Input, OpenOptions } from "./source.js";
+export type * from "./stage-reflection.js";
 export type { TranslatorOptions, WasmSource } from "./wasm-source.js";
 export type * from "./webgpu-options.js";
 export type * from "./webgpu-reflection.js";

@@ -20,6 +20,7 @@ add_library(gpu_harness STATIC
   src/sampler.cpp
   src/session.cpp
   src/stage.cpp
+  src/threadgroups.cpp
   src/timing.cpp)
 target_compile_features(gpu_harness PUBLIC cxx_std_20)
 target_include_directories(gpu_harness PUBLIC include)

@@ -9,12 +9,6 @@ export const refusedKernels = [
   ["float64/Tests.metallib", "testAtomicAdd", "unresolved-symbol", "a dynamic library"],
   ["float64/Tests.metallib", "testAtomicsCompile", "unresolved-symbol", "a dynamic library"],
   ["float64/Tests.metallib", "testExtendedVectorsCompile", "recursion", "real recursion"],
-  [
-    "gsm/HardwareGaussianShaders.metallib",
-    "initializeFragmentStore",
-    "unsupported-argument",
-    "imageblocks",
-  ],
   ["metal-rs/raytracing.metallib", "raytracingKernel", "unsupported-intrinsic", "ray tracing"],
   ...["cull_and_encode", "cull_and_encode_multi_lod"].map((name) => [
     "renderr/shaders.metallib",

@@ -15,6 +15,10 @@ namespace metal2vulkan {
 
 enum class Stage { Vertex, Fragment, Kernel, Export, Visible, Extern, Intersection, Mesh, Object };
 
+constexpr bool hasThreadgroups(Stage stage) {
+  return stage == Stage::Kernel || stage == Stage::Mesh || stage == Stage::Object;
+}
+
 /// The stage's name in lower case.
 std::string_view toString(Stage stage);
 

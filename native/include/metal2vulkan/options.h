@@ -1,6 +1,7 @@
 #pragma once
 
 #include "metal2vulkan/result.h"
+#include "metal2vulkan/tessellation_options.h"
 #include "metal2vulkan/webgpu_options.h"
 
 #include <array>
@@ -10,6 +11,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace metal2vulkan {
 
@@ -44,10 +46,21 @@ struct DeviceProfile {
   std::map<std::string, uint64_t, std::less<>> limits;
 };
 
-/// Where a kernel's `[[stage_in]]` attributes come from: Metal's `stageInputDescriptor`.
+/// Where the `[[stage_in]]` attributes of a kernel or a patch come from.
 struct StageInput {
-  /// Which coordinate of the thread's position picks the element, directly or through an index.
-  enum class Step : uint8_t { Constant, X, Y, XIndexed, YIndexed };
+  /// What picks the element, directly or through an index: a coordinate of the thread's position,
+  /// or something of the patch.
+  enum class Step : uint8_t {
+    Constant,
+    X,
+    Y,
+    XIndexed,
+    YIndexed,
+    Instance,
+    Patch,
+    ControlPoint,
+    ControlPointIndexed,
+  };
   struct Attribute {
     /// A case of `MTLAttributeFormat`, such as `float3`.
     std::string format;
@@ -98,6 +111,16 @@ struct Options {
   /// The samples of a pixel. Without it framebuffer fetch takes there to be one.
   std::optional<uint32_t> sampleCount;
   StageInput stageInput;
+  TessellationOptions tessellation;
+  /// In pixels. Without it the size is specialization constants 5 and 6.
+  std::optional<std::array<uint32_t, 2>> tileSize;
+  /// The colour attachments that hold an explicit imageblock, one for each 16 bytes.
+  std::vector<uint32_t> imageblockAttachments{7, 6, 5, 4, 3, 2, 1, 0};
+  /// Metal's `payloadMemoryLength`. Without it the payload is as long as its declared type.
+  std::optional<uint32_t> payloadLength;
+  /// The names of a fragment function's inputs that a mesh function writes for each primitive.
+  /// Without it they are those that the library's functions write in no other way.
+  std::optional<std::set<std::string, std::less<>>> perPrimitive;
   /// Leaves no sample with implicit derivatives in a loop that threads leave in different turns.
   bool explicitLoopSamples = false;
   /// Gives, for a fragment function, a vertex shader that feeds it over the whole viewport.
@@ -114,6 +137,8 @@ struct Options {
   BindingLayout kernelBindings;
   BindingLayout vertexBindings;
   BindingLayout fragmentBindings{.set = 1};
+  BindingLayout meshBindings;
+  BindingLayout objectBindings{.set = 2};
 };
 
 /// Reads the options in the form that the JavaScript API takes. An unknown key is an error.

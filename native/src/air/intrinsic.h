@@ -27,6 +27,8 @@ enum class Family : uint8_t {
   AsyncCopy,
   Texture,
   Fragment,
+  Tile,
+  Mesh,
   Other,
 };
 

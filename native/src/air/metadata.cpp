@@ -2,6 +2,7 @@
 
 #include "support/errors.h"
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Metadata.h>
 #include <llvm/IR/Module.h>
@@ -140,6 +141,10 @@ private:
 
   /// Reads what follows the last member.
   void readSuffix(llvm::StringRef key, Cursor& cursor, Members& members) {
+    if (key == "air.render_target" && !members.layouts.empty()) {
+      members.layouts.back().attachment = cursor.number();
+      return;
+    }
     const llvm::MDNode* node = cursor.node();
     if (!node)
       cursor.skip();
@@ -166,6 +171,32 @@ private:
   unsigned budget_ = 1U << 16U;
 };
 
+/// `role` is for nodes that name none. A field has no fields, so cyclic nodes do no harm.
+Argument readField(const llvm::MDNode* node, llvm::StringRef role = "");
+
+void readMeshType(Cursor cursor, Argument& mesh) {
+  cursor.text();
+  for (const bool perPrimitive : {false, true}) {
+    for (Cursor nodes(cursor.node()); const llvm::MDNode* node = nodes.node();)
+      mesh.fields.emplace_back(readField(node)).perPrimitive = perPrimitive;
+  }
+  mesh.mesh.maxVertices = cursor.number().value_or(0);
+  mesh.mesh.maxPrimitives = cursor.number().value_or(0);
+  mesh.mesh.corners = llvm::StringSwitch<uint32_t>(cursor.text().value_or(""))
+                          .Case("air.point", 1)
+                          .Case("air.line", 2)
+                          .Case("air.triangle", 3)
+                          .Default(0);
+}
+
+void readControlPoint(Cursor& cursor, Argument& point) {
+  Cursor reader(cursor.node());
+  reader.text();
+  point.controlPointReader = reader.global<llvm::Function>();
+  while (const llvm::MDNode* node = cursor.node())
+    point.fields.push_back(readField(node, "vertex_input"));
+}
+
 void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
   if (word == "function_constant") {
     Cursor predicate(cursor.node());
@@ -177,7 +208,11 @@ void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
     if (word == "render_target") {
       argument.index = cursor.setting();
       argument.blendIndex = cursor.number().value_or(0);
+    } else if (word == "mesh_vertex_data" || word == "mesh_primitive_data") {
+      argument.index = cursor.setting();
     }
+  } else if (word == "imageblock_master") {
+    argument.master = MemberReader(argument).read(cursor.node(), 0).layouts;
   } else if (word == "location_index") {
     argument.index = cursor.setting();
     if (const Setting length = cursor.setting(); length.value || length.global)
@@ -187,7 +222,7 @@ void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
   } else if (word == "arg_type_name") {
     argument.typeName = cursor.text().value_or("");
     argument.layout.typeName = argument.typeName;
-  } else if (word == "arg_type_size") {
+  } else if (word == "arg_type_size" || word == "imageblock_data_size") {
     argument.layout.size = cursor.number().value_or(0);
   } else if (word == "buffer_size") {
     argument.bufferSize = cursor.number();
@@ -200,19 +235,43 @@ void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
   }
 }
 
-Argument readArgument(const llvm::MDNode* node, bool withMembers) {
-  Argument argument;
-  Cursor cursor(node);
-  argument.parameter = cursor.number().value_or(0);
+void readWords(Cursor& cursor, bool withMembers, Argument& argument) {
   while (!cursor.atEnd()) {
     std::optional<llvm::StringRef> word = cursor.text();
-    if (!word || (!withMembers && word == "air.struct_type_info"))
+    if (!word ||
+        (!withMembers && (word == "air.struct_type_info" || word == "air.imageblock_master")))
       cursor.skip();
     else if (word->consume_front("air."))
       readAttribute(*word, cursor, argument);
     else if (argument.key.empty())
       argument.key = *word;
+    if (withMembers && word == "mesh")
+      readMeshType(Cursor(cursor.node()), argument);
+    else if (withMembers && word == "patch_control_point_input")
+      readControlPoint(cursor, argument);
   }
+}
+
+Argument readField(const llvm::MDNode* node, llvm::StringRef role) {
+  Argument field{.role = role};
+  Cursor cursor(node);
+  readWords(cursor, /*withMembers=*/false, field);
+  return field;
+}
+
+PatchShape readPatchShape(Cursor& cursor) {
+  PatchShape shape{.isQuad = cursor.text() == "quad"};
+  cursor.text();
+  if (const uint32_t count = cursor.number().value_or(0); count <= kMaxControlPoints)
+    shape.controlPoints = count;
+  return shape;
+}
+
+Argument readArgument(const llvm::MDNode* node, bool withMembers) {
+  Argument argument;
+  Cursor cursor(node);
+  argument.parameter = cursor.number().value_or(0);
+  readWords(cursor, withMembers, argument);
   if (argument.layout.size == 0)
     argument.layout.size = argument.bufferSize.value_or(0);
   return argument;
@@ -235,7 +294,7 @@ void readEntryNode(Cursor cursor, EntryPoint& entry) {
     if (word == "air.max_work_group_size")
       entry.maxThreads = attribute.number();
     else if (word == "air.patch")
-      entry.tessellated = true;
+      entry.patch = readPatchShape(attribute);
     else if (word && word->ends_with("early_fragment_tests"))
       entry.earlyFragmentTests = true;
     else if (!child && !word)
@@ -297,7 +356,7 @@ Result<EntryPoint> readEntryPoint(const llvm::Module& module, const FunctionInfo
       }
     }
   }
-  const bool isStage = info.stage <= Stage::Kernel;
+  const bool isStage = info.stage <= Stage::Kernel || hasThreadgroups(info.stage);
   if (isStage && (!entry.function || entry.function->isDeclaration()))
     return makeError(code::kInvalidAir,
                      "the module does not define the " + llvm::Twine(toString(info.stage)) +
@@ -309,12 +368,31 @@ Result<EntryPoint> readEntryPoint(const llvm::Module& module, const FunctionInfo
   return entry;
 }
 
+const Argument* findArgument(const EntryPoint& entry, llvm::StringRef role) {
+  for (const Argument& argument : entry.arguments)
+    if (argument.role == role && argument.enabled.value != 0U)
+      return &argument;
+  return nullptr;
+}
+
+std::vector<const Argument*> varyingsOf(const EntryPoint& entry) {
+  std::vector<const Argument*> varyings;
+  const auto add = [&](const std::vector<Argument>& list) {
+    for (const Argument& argument : list)
+      if (argument.isVarying())
+        varyings.push_back(&argument);
+  };
+  add(entry.arguments);
+  add(entry.results);
+  for (const Argument& argument : entry.arguments)
+    add(argument.fields);
+  return varyings;
+}
+
 std::vector<std::string> varyingKeysOf(const EntryPoint& entry) {
   std::vector<std::string> keys;
-  for (const auto* list : {&entry.arguments, &entry.results})
-    for (const Argument& argument : *list)
-      if (argument.isVarying())
-        keys.push_back(argument.matchingKey().str());
+  for (const Argument* varying : varyingsOf(entry))
+    keys.push_back(varying->matchingKey().str());
   return keys;
 }
 

@@ -54,11 +54,23 @@ struct Argument {
   MemberPlace place;
   /// Whether a member is a pointer, or an integer that is wide enough for one.
   bool mayHoldAddresses = false;
+  /// The attributes of a control point, or the members of a mesh's vertices and primitives.
+  std::vector<Argument> fields;
+  /// For one of the latter, which it is.
+  bool perPrimitive = false;
+  MeshShape mesh;
+  /// The declared function that gives a control point.
+  const llvm::Function* controlPointReader = nullptr;
+  /// For imageblock data that is a view, the members of the whole.
+  std::vector<TypeLayout> master;
 
   bool has(llvm::StringRef qualifier) const;
   /// What Metal matches a varying by.
   llvm::StringRef matchingKey() const { return key.empty() ? name : key; }
-  bool isVarying() const { return role == "vertex_output" || role == "fragment_input"; }
+  bool isVarying() const {
+    return role == "vertex_output" || role == "fragment_input" || role == "mesh_vertex_data" ||
+           role == "mesh_primitive_data";
+  }
 };
 
 struct ConstantDeclaration {
@@ -78,11 +90,15 @@ struct EntryPoint {
   std::vector<ConstantDeclaration> constants;
   std::optional<uint32_t> maxThreads;
   bool earlyFragmentTests = false;
-  bool tessellated = false;
+  std::optional<PatchShape> patch;
   bool preciseMath = false;
 };
 
-/// The matching keys of its varyings.
+/// Its first argument with this role that is not switched off, or null.
+const Argument* findArgument(const EntryPoint& entry, llvm::StringRef role);
+
+std::vector<const Argument*> varyingsOf(const EntryPoint& entry);
+/// The matching keys of those.
 std::vector<std::string> varyingKeysOf(const EntryPoint& entry);
 
 /// The functions that the metadata lists.

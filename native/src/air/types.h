@@ -1,12 +1,44 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace metal2vulkan::air {
 
-enum AddressSpace : uint8_t { kThread = 0, kDevice = 1, kConstant = 2, kThreadgroup = 3 };
+enum AddressSpace : uint8_t {
+  kThread = 0,
+  kDevice = 1,
+  kConstant = 2,
+  kThreadgroup = 3,
+  kImageblock = 4,
+  kPayload = 6
+};
+
+/// Whether the threads of one threadgroup, and no others, share the memory.
+constexpr bool isSharedSpace(unsigned space) {
+  return space == kThreadgroup || space == kImageblock || space == kPayload;
+}
+
+// Metal's own limits.
+constexpr uint32_t kMaxControlPoints = 32;
+constexpr uint32_t kMaxPayloadBytes = 16'384;
+
+/// What a post-tessellation vertex function declares.
+struct PatchShape {
+  bool isQuad = false;
+  /// Zero when only the host knows.
+  uint32_t controlPoints = 0;
+};
+
+/// What a mesh function declares.
+struct MeshShape {
+  uint32_t maxVertices = 0;
+  uint32_t maxPrimitives = 0;
+  /// 1 for points, 2 for lines, 3 for triangles.
+  uint32_t corners = 0;
+};
 
 /// An MSL type as the host sees it, or one member of a struct.
 struct TypeLayout {
@@ -17,6 +49,8 @@ struct TypeLayout {
   uint32_t size = 0;
   /// Zero unless the member is an array.
   uint32_t arrayLength = 0;
+  /// For a member of an implicit imageblock, the n of its `[[color(n)]]`.
+  std::optional<uint32_t> attachment;
   std::vector<TypeLayout> members;
 };
 

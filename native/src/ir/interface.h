@@ -26,7 +26,7 @@ enum class ResourceKind : uint8_t {
   Table,
   Texture,
   Sampler,
-  /// A colour attachment that a fragment function reads.
+  /// A colour attachment that a fragment function reads, or a tile function's storage image of one.
   Attachment,
 };
 
@@ -53,6 +53,8 @@ struct Resource {
   /// For an array of SIMD-group matrices, the bytes of one of their lanes.
   uint32_t matrixLaneBytes = 0;
   std::vector<uint8_t> contents;
+  /// Threadgroup memory that an object function hands to its mesh functions.
+  bool isPayload = false;
   /// Set with the element accesses, for all but storage buffers, which have a view for each type.
   Type elementType;
   Instruction* elementCount = nullptr;
@@ -61,6 +63,8 @@ struct Resource {
   air::TypeLayout layout;
   bool constantSpace = false;
   bool uniformBuffer = false;
+  /// The reflection's name for a buffer that Metal's host binds at no slot.
+  std::string_view role;
 
   // Textures and samplers.
   air::TextureShape shape;
@@ -98,6 +102,7 @@ struct Resource {
            kind == ResourceKind::Sampler || kind == ResourceKind::Attachment;
   }
   bool isHandle() const { return isDescriptor() && kind != ResourceKind::Buffer; }
+  bool isInputAttachment() const { return kind == ResourceKind::Attachment && !storageImage; }
   bool isUnbounded() const { return member && member->place.isUnbounded(); }
   bool isArray() const { return count > 1 || isUnbounded(); }
   /// Whether its accesses name a level.
@@ -149,6 +154,14 @@ enum class Builtin : uint8_t {
   SampleMask,
   FragDepth,
   StencilReference,
+  InvocationId,
+  TessCoord,
+  TessLevelOuter,
+  TessLevelInner,
+  PointIndices,
+  LineIndices,
+  TriangleIndices,
+  CullPrimitive,
 };
 
 enum class Sampling : uint8_t { Center, Centroid, Sample };
@@ -169,6 +182,7 @@ struct Port {
   bool perspective = true;
   Sampling sampling = Sampling::Center;
   bool invariant = false;
+  bool perPrimitive = false;
   bool used = false;
 
   /// WGSL wants a vertex output to say how the fragment function interpolates it.
@@ -218,6 +232,9 @@ enum class HiddenRole : uint8_t {
   SampleCount,
   BaseVertex,
   BaseInstance,
+  PatchStart,
+  FactorInstanceStride,
+  FactorScale,
   Zero,
 };
 
@@ -232,6 +249,7 @@ struct HiddenValue {
 enum class DepthOrder : uint8_t { Any, Greater, Less };
 
 // The specialization ids, as the command line's documentation fixes them.
+constexpr uint32_t kTileSizeIds = 5;
 constexpr uint32_t kThreadgroupLengthIds = 16;
 constexpr uint32_t kFunctionConstantIds = 64;
 /// For a vector's lanes after the first, above those of Metal's 65,536 constants.

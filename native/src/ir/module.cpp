@@ -23,6 +23,7 @@ Type typeOf(Builtin builtin) {
     return kF32.withLanes(4);
   case Builtin::Barycentric:
   case Builtin::LinearBarycentric:
+  case Builtin::TessCoord:
     return kF32.withLanes(3);
   case Builtin::PointCoord:
     return kF32.withLanes(2);

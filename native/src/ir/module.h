@@ -6,6 +6,7 @@
 
 #include "ir/interface.h"
 #include "ir/op.h"
+#include "ir/stages.h"
 #include "ir/type.h"
 #include "metal2vulkan/library.h"
 
@@ -143,6 +144,13 @@ public:
   bool mapsLines = false;
   /// Given to each new instruction.
   uint32_t currentAirLine = 0;
+
+  std::optional<Patch> patch;
+  std::optional<Imageblock> imageblock;
+  std::optional<Tile> tile;
+  std::optional<Mesh> mesh;
+  /// Where a mesh function's primitive count, or an object function's grid, waits for the end.
+  Resource* meshCounts = nullptr;
 
   Function& entry() { return functions.front(); }
 

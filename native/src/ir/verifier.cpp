@@ -60,7 +60,8 @@ bool isValidSpecial(const Instruction& instruction) {
   case Op::Interpolate:
     return type == instruction.port().type;
   case Op::Output:
-    return allOfType(operands, 1, instruction.port().type);
+    return first == instruction.port().type &&
+           allOfType(operands.drop_front(), operands.size() - 1, kI32);
   case Op::If:
     return allOfType(operands, 1, kBool);
   case Op::Switch:

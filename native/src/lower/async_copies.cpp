@@ -97,7 +97,7 @@ ir::Values lowerAsyncCopy(const IntrinsicCall& call) {
     return {};
   }
   const uint64_t elementBytes = call.constant(0).value_or(0);
-  if (elementBytes == 0 || elementBytes > kMaxElementBytes || context.entry.stage != Stage::Kernel)
+  if (elementBytes == 0 || elementBytes > kMaxElementBytes || !hasThreadgroups(context.entry.stage))
     return call.refuseForm();
   AsyncCopy copy(call, elementBytes);
   if (call.intrinsic.id == air::IntrinsicId::AsyncCopy1D)

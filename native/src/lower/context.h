@@ -43,6 +43,8 @@ public:
   ir::Region prologue;
   /// The lanes that a matrix product reads, once the prologue computes them.
   ir::Values matrixPartners;
+  /// The pixel's planes of an explicit imageblock, as far as the prologue reads them.
+  llvm::DenseMap<uint32_t, ir::Value> fetchedPlanes;
   /// The instruction that a refusal is located at.
   const llvm::Instruction* current = nullptr;
 

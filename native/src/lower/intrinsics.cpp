@@ -1,6 +1,7 @@
 #include "lower/intrinsics.h"
 
 #include "ir/verifier.h"
+#include "lower/patches.h"
 #include "lower/specialization.h"
 
 #include <llvm/IR/Constants.h>
@@ -50,6 +51,10 @@ ir::Values lowerByFamily(const IntrinsicCall& call) {
     return lowerTextureFunction(call);
   case Family::Fragment:
     return lowerFragmentFunction(call);
+  case Family::Tile:
+    return lowerTileFunction(call);
+  case Family::Mesh:
+    return lowerMeshFunction(call);
   case Family::Other:
     break;
   }
@@ -106,6 +111,8 @@ ir::Values lowerExternalCall(Context& context, const llvm::CallInst& call) {
   const auto& markers = context.prepared.markers;
   if (const auto marker = markers.find(callee); marker != markers.end())
     return readSpecialized(context, marker->second);
+  if (const air::Argument* point = controlPointReadBy(context, callee))
+    return readControlPoint(context, *point, call);
   const air::Intrinsic* intrinsic = callee ? context.intrinsicOf(*callee) : nullptr;
   if (!intrinsic) {
     refuseCallee(context, callee);

@@ -39,5 +39,7 @@ ir::Values lowerMatrixFunction(const IntrinsicCall& call);
 ir::Values lowerAsyncCopy(const IntrinsicCall& call);
 ir::Values lowerTextureFunction(const IntrinsicCall& call);
 ir::Values lowerFragmentFunction(const IntrinsicCall& call);
+ir::Values lowerTileFunction(const IntrinsicCall& call);
+ir::Values lowerMeshFunction(const IntrinsicCall& call);
 
 } // namespace metal2vulkan::lower

@@ -1,12 +1,15 @@
 #include "lower/lower.h"
 
 #include "lower/flow_graph.h"
+#include "lower/imageblocks.h"
 #include "lower/instructions.h"
 #include "lower/intrinsics.h"
+#include "lower/meshes.h"
+#include "lower/patches.h"
 #include "lower/pointers.h"
-#include "lower/resources.h"
 #include "lower/stage_inputs.h"
 #include "lower/stage_outputs.h"
+#include "lower/tiles.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
@@ -220,20 +223,22 @@ Failure lowerEntryPoint(const air::EntryPoint& entry, const prepare::Prepared& p
   module.maxThreads = entry.maxThreads;
   module.earlyFragmentTests = entry.earlyFragmentTests && entry.stage == Stage::Fragment;
   module.preciseMath = entry.preciseMath;
-  module.flipY = entry.stage == Stage::Vertex && options.flipY && options.target != Target::Wgsl;
+  module.flipY = (entry.stage == Stage::Vertex || entry.stage == Stage::Mesh) && options.flipY &&
+                 options.target != Target::Wgsl;
 
   Context context(module, entry, prepared, options);
   if (context.layout.isBigEndian() || context.layout.getPointerSizeInBits(air::kDevice) != 64)
     return makeError(code::kUnsupportedType, "the module is not 64-bit little-endian AIR",
                      "compile it for air64");
-  for (const auto* list : {&entry.arguments, &entry.results})
-    for (const air::Argument& argument : *list)
-      if (argument.role.starts_with("imageblock"))
-        refuseArgument(context, argument);
+  declarePatch(context);
+  declareImageblock(context);
+  declareMesh(context);
   FunctionLowering lowering(context, locations);
   for (const llvm::Function* function : prepared.functions)
     if (!context.failure())
       lowering.lower(*function);
+  moveTileMemory(context);
+  locateMeshVaryings(context, locations);
   ir::Region& body = module.entry().body;
   body.insert(body.begin(), context.prologue.begin(), context.prologue.end());
   return context.failure();

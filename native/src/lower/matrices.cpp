@@ -102,7 +102,7 @@ ir::Values lowerMatrixFunction(const IntrinsicCall& call) {
       id == IntrinsicId::MatrixStore ? call.operand(0)->getType() : call.instruction.getType();
   if (!isFloatMatrix(context, matrix))
     return call.refuseForm();
-  if (context.entry.stage != Stage::Kernel || context.options.simdWidth != 32) {
+  if (!hasThreadgroups(context.entry.stage) || context.options.simdWidth != 32) {
     context.refuse(code::kUnsupportedIntrinsic, "SIMD-group matrices need a kernel's 32 lanes",
                    "use them in a kernel");
     return {};

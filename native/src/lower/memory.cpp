@@ -7,13 +7,6 @@
 namespace metal2vulkan::lower {
 namespace {
 
-/// A part of an LLVM value in memory: one leaf, or one pointer.
-struct Field {
-  uint64_t offset = 0;
-  ir::Type type;
-  bool isPointer = false;
-};
-
 void appendFields(Context& context, llvm::Type* type, uint64_t offset,
                   llvm::SmallVectorImpl<Field>& fields) {
   if (auto* structure = llvm::dyn_cast<llvm::StructType>(type)) {
@@ -37,6 +30,15 @@ void appendFields(Context& context, llvm::Type* type, uint64_t offset,
   }
 }
 
+/// The bits that the type takes in memory.
+ir::Type storedType(ir::Type type) {
+  return type.isFloat() ? type : type.of(ir::intType(8 * type.laneBytes()));
+}
+
+uint32_t capped(uint64_t alignment) { return static_cast<uint32_t>(llvm::MinAlign(alignment, 64)); }
+
+} // namespace
+
 llvm::SmallVector<Field, 4> fieldsOf(Context& context, llvm::Type* type) {
   llvm::SmallVector<Field, 4> fields;
   // Refuses an aggregate that is too large before it is walked.
@@ -46,15 +48,6 @@ llvm::SmallVector<Field, 4> fieldsOf(Context& context, llvm::Type* type) {
     appendFields(context, type, 0, fields);
   return fields;
 }
-
-/// The bits that the type takes in memory.
-ir::Type storedType(ir::Type type) {
-  return type.isFloat() ? type : type.of(ir::intType(8 * type.laneBytes()));
-}
-
-uint32_t capped(uint64_t alignment) { return static_cast<uint32_t>(llvm::MinAlign(alignment, 64)); }
-
-} // namespace
 
 Expr inBoundBuffer(Context& context, const ir::Resource& memory, Expr offset) {
   if (memory.kind != ir::ResourceKind::Buffer ||

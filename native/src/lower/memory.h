@@ -4,6 +4,15 @@
 
 namespace metal2vulkan::lower {
 
+/// A part of an LLVM value in memory: one leaf, or one pointer.
+struct Field {
+  uint64_t offset = 0;
+  ir::Type type;
+  bool isPointer = false;
+};
+
+llvm::SmallVector<Field, 4> fieldsOf(Context& context, llvm::Type* type);
+
 /// Counts an offset from the start of the descriptor, which may lie before that of a buffer.
 Expr inBoundBuffer(Context& context, const ir::Resource& memory, Expr offset);
 

@@ -1,6 +1,8 @@
 #include "lower/resources.h"
 
+#include "lower/meshes.h"
 #include "lower/stage_inputs.h"
+#include "lower/tiles.h"
 
 #include <llvm/IR/Constants.h>
 
@@ -89,10 +91,11 @@ void initializeThreadgroupObject(Context& context, const llvm::GlobalVariable& g
   });
 }
 
-bool requireKernel(Context& context) {
-  if (context.entry.stage != Stage::Kernel)
-    context.refuse(code::kUnsupportedArgument, "only a kernel can use threadgroup memory");
-  return context.entry.stage == Stage::Kernel;
+bool requireThreadgroups(Context& context) {
+  if (!hasThreadgroups(context.entry.stage))
+    context.refuse(code::kUnsupportedArgument, "a " + llvm::Twine(toString(context.entry.stage)) +
+                                                   " function cannot use threadgroup memory");
+  return hasThreadgroups(context.entry.stage);
 }
 
 ir::Resource* addGlobal(Context& context, const llvm::Value& value) {
@@ -111,7 +114,7 @@ ir::Resource* addGlobal(Context& context, const llvm::Value& value) {
   }
   if (global->getAddressSpace() != air::kThreadgroup)
     return addTable(context, *global);
-  if (!requireKernel(context))
+  if (!requireThreadgroups(context))
     return nullptr;
   ir::Resource* object = addObject(context, ResourceKind::Threadgroup, global->getName(),
                                    context.layout.getTypeAllocSize(global->getValueType()));
@@ -147,7 +150,7 @@ ir::Resource& addArgument(Context& context, ResourceKind kind, const air::Argume
 }
 
 ir::Resource* addThreadgroupArgument(Context& context, const air::Argument& argument) {
-  if (!requireKernel(context))
+  if (!requireThreadgroups(context))
     return nullptr;
   ir::Resource& memory = addArgument(context, ResourceKind::Threadgroup, argument);
   const uint32_t slot = memory.metalIndex.value_or(0);
@@ -197,7 +200,10 @@ ir::Resource* addMemory(Context& context, const Root& root) {
   case Root::Kind::Address:
     return &addAddressSpace(context);
   case Root::Kind::Argument:
-    return addBuffer(context, root);
+    return root.argument->role == "payload" ? addPayload(context, *root.argument)
+                                            : addBuffer(context, root);
+  case Root::Kind::Imageblock:
+    return addTileMemory(context);
   case Root::Kind::Local:
     return addLocal(context, *llvm::cast<llvm::AllocaInst>(root.value));
   case Root::Kind::Global:
@@ -250,13 +256,6 @@ uint32_t slotOf(Context& context, const air::Argument& argument) {
 
 void refuseArgument(Context& context, const air::Argument& argument) {
   const llvm::StringRef role = argument.role;
-  if (role.starts_with("imageblock")) {
-    context.refuse(code::kUnsupportedArgument,
-                   "imageblocks ('" + argument.typeName + " " + argument.name +
-                       "') are not supported yet",
-                   "keep the values in colour attachments, and read them with [[color(n)]]");
-    return;
-  }
   context.refuse(code::kUnsupportedArgument,
                  "'" + argument.typeName + " " + argument.name + " [[" + role +
                      "]]' is not supported yet in a " + toString(context.entry.stage) + " function",

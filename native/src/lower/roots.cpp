@@ -12,6 +12,8 @@ namespace metal2vulkan::lower {
 namespace {
 
 constexpr unsigned kAddressSpaces = 4;
+/// All its calls lead into one root.
+constexpr llvm::StringLiteral kImageblockData = "air.imageblock_data";
 
 /// The address spaces that a value of this type may hold pointers to.
 llvm::iota_range<unsigned> spacesOf(const llvm::Type* type) {
@@ -55,7 +57,7 @@ bool passesPointers(const llvm::Instruction& instruction) {
 
 bool Root::isExternal() const {
   if (kind == Kind::Argument)
-    return value->getType()->getPointerAddressSpace() != air::kThreadgroup;
+    return !air::isSharedSpace(value->getType()->getPointerAddressSpace());
   return kind == Kind::Address;
 }
 
@@ -192,6 +194,8 @@ RootSet& PointerRoots::setOf(const llvm::Value* value) {
   RootSet& set = newSetFor(value);
   if (llvm::isa<llvm::AllocaInst>(value)) {
     set = {addRoot({.kind = Root::Kind::Local, .value = value})};
+  } else if (llvm::isa<llvm::Function>(value) && value->getName() == kImageblockData) {
+    set = {addRoot({.kind = Root::Kind::Imageblock})};
   } else if (llvm::isa<llvm::GlobalValue>(value)) {
     set = {addRoot({.kind = Root::Kind::Global, .value = value})};
   } else if (llvm::isa<llvm::ConstantPointerNull, llvm::ConstantAggregateZero>(value)) {
@@ -265,6 +269,8 @@ void PointerRoots::propagateCall(const llvm::CallInst& call) {
         merge(setOf(&parameter), setOf(argument));
   } else if (call.getCalledOperand()->getName().starts_with("air.get_null_")) {
     merge(setOf(&call), {kNullRoot});
+  } else if (call.getCalledOperand()->getName() == kImageblockData) {
+    merge(setOf(&call), setOf(call.getCalledOperand()));
   }
 }
 

@@ -26,6 +26,8 @@ struct Root {
     Global,
     /// An integer cast to a pointer, which is how early AIR writes a `constexpr` sampler.
     Literal,
+    /// A tile function's explicit imageblock.
+    Imageblock,
   };
   Kind kind = Kind::Null;
   const llvm::Value* value = nullptr;

@@ -186,13 +186,13 @@ ir::Values lowerVote(const IntrinsicCall& call, const Group& group) {
 } // namespace
 
 Expr simdLane(Context& context) {
-  if (context.entry.stage != Stage::Kernel)
+  if (!hasThreadgroups(context.entry.stage))
     return context.input(ir::Builtin::SubgroupLane);
   return context.input(ir::Builtin::ThreadIndex) % context.options.simdWidth;
 }
 
 Expr simdWidth(Context& context) {
-  if (context.entry.stage != Stage::Kernel)
+  if (!hasThreadgroups(context.entry.stage))
     return context.input(ir::Builtin::SubgroupSize);
   return context.word(context.options.simdWidth);
 }

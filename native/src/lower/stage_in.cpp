@@ -3,6 +3,7 @@
 #include "air/attribute_format.h"
 #include "lower/conversions.h"
 #include "lower/memory.h"
+#include "lower/patches.h"
 #include "lower/resources.h"
 
 namespace metal2vulkan::lower {
@@ -21,13 +22,29 @@ Expr readBits(Context& context, uint32_t slot, Expr byte, unsigned firstBit, uns
   return highest.apply(isSigned ? Op::AShr : Op::LShr, 32 - width);
 }
 
-Expr elementOf(Context& context, const StageInput& input, Step step) {
-  if (step == Step::Constant)
-    return context.word(0);
+bool suits(Step step, bool ofPatch, bool ofControlPoint) {
+  if (step >= Step::ControlPoint)
+    return ofControlPoint;
+  return step == Step::Constant || ofPatch == (step >= Step::Instance);
+}
+
+Expr positionOf(Context& context, Step step, ir::Value controlPoint) {
+  if (step == Step::Instance)
+    return context.input(ir::Builtin::InstanceIndex);
+  if (step == Step::Patch)
+    return patchId(context);
+  if (step >= Step::ControlPoint)
+    return patchId(context) * controlPointCount(context) + controlPoint;
   const unsigned axis = step == Step::Y || step == Step::YIndexed ? 1 : 0;
   const Expr origin = context.expr(context.builder.hidden(ir::HiddenRole::StageInOrigin));
-  const Expr position = context.input(ir::Builtin::ThreadInGrid)[axis] + origin[axis];
-  if (step == Step::X || step == Step::Y)
+  return context.input(ir::Builtin::ThreadInGrid)[axis] + origin[axis];
+}
+
+Expr elementOf(Context& context, const StageInput& input, Step step, ir::Value controlPoint) {
+  if (step == Step::Constant)
+    return context.word(0);
+  const Expr position = positionOf(context, step, controlPoint);
+  if (step != Step::XIndexed && step != Step::YIndexed && step != Step::ControlPointIndexed)
     return position;
   return readBits(context, input.indexBufferIndex, position * input.indexBytes, 0,
                   8 * input.indexBytes, false);
@@ -68,7 +85,8 @@ ir::Values readChannels(Context& context, const air::AttributeFormat& format, ui
 
 } // namespace
 
-ir::Value fetchAttribute(Context& context, const air::Argument& argument, ir::Type type) {
+ir::Value fetchAttribute(Context& context, const air::Argument& argument, ir::Type type,
+                         ir::Value controlPoint) {
   const StageInput& input = context.options.stageInput;
   const uint32_t index = slotOf(context, argument);
   const auto attribute = input.attributes.find(index);
@@ -83,6 +101,12 @@ ir::Value fetchAttribute(Context& context, const air::Argument& argument, ir::Ty
                        " and its buffer in the option stageInput");
     return context.builder.zero(type);
   }
+  if (!suits(layout->second.step, context.entry.patch.has_value(), controlPoint != nullptr)) {
+    context.refuse(code::kInvalidOption,
+                   "the stepFunction of buffer " + llvm::Twine(layout->first) +
+                       " does not suit the attribute '" + argument.name + "'");
+    return context.builder.zero(type);
+  }
   if (type.isInt() && format->kind != Kind::Integer)
     context.refuse(code::kInvalidOption, "the integer attribute '" + argument.name +
                                              "' cannot have the format " +
@@ -93,8 +117,9 @@ ir::Value fetchAttribute(Context& context, const air::Argument& argument, ir::Ty
     context.refuse(code::kInvalidOption, "the offset and stride of the attribute '" +
                                              argument.name + "' must be multiples of " +
                                              llvm::Twine(unit));
-  const Expr byte = elementOf(context, input, layout->second.step) * layout->second.stride +
-                    attribute->second.offset;
+  const Expr byte =
+      elementOf(context, input, layout->second.step, controlPoint) * layout->second.stride +
+      attribute->second.offset;
   ir::Values lanes = readChannels(context, *format, layout->first, byte);
   for (ir::Value& lane : lanes)
     lane = convertNumber(context.expr(lane), format->isSigned, type.scalar(), format->isSigned);

@@ -4,8 +4,9 @@
 
 namespace metal2vulkan::lower {
 
-/// Fetches a `[[stage_in]]` attribute of a kernel as `Options::stageInput` describes it. `type` has
-/// 32-bit lanes.
-ir::Value fetchAttribute(Context& context, const air::Argument& argument, ir::Type type);
+/// Fetches a `[[stage_in]]` attribute of a kernel or a patch as `Options::stageInput` describes it.
+/// `type` has 32-bit lanes. `controlPoint` is for an attribute of one.
+ir::Value fetchAttribute(Context& context, const air::Argument& argument, ir::Type type,
+                         ir::Value controlPoint = nullptr);
 
 } // namespace metal2vulkan::lower

@@ -2,10 +2,13 @@
 
 #include "lower/conversions.h"
 #include "lower/handles.h"
+#include "lower/imageblocks.h"
+#include "lower/patches.h"
 #include "lower/pointers.h"
 #include "lower/resources.h"
 #include "lower/simd.h"
 #include "lower/stage_in.h"
+#include "lower/tiles.h"
 
 namespace metal2vulkan::lower {
 namespace {
@@ -69,7 +72,7 @@ ir::Value readGroupBuiltin(Context& context, llvm::StringRef role) {
     return simdLane(context) % kQuad;
   if (role == "threads_per_simdgroup" || role == "thread_execution_width")
     return simdWidth(context);
-  if (context.entry.stage != Stage::Kernel)
+  if (!hasThreadgroups(context.entry.stage))
     return nullptr;
   if (role == "quadgroup_index_in_threadgroup")
     return context.input(Builtin::ThreadIndex) / kQuad;
@@ -88,9 +91,16 @@ bool shadesEachSample(const Context& context) {
         role == "fragment_input" || role == "position" || role == "barycentric_coord";
     return argument.enabled.value != 0U &&
            (role == "sample_id" || (isInterpolated && argument.has("sample")) ||
-            (role == "render_target" && context.options.sampleCount > 1U));
+            ((role == "render_target" || role == "imageblock_data") &&
+             context.options.sampleCount > 1U));
   };
-  return context.entry.stage == Stage::Fragment && llvm::any_of(context.entry.arguments, asksForIt);
+  // To write a part of an imageblock is to read the rest.
+  const auto fetches = [&](const air::Argument& result) {
+    return !result.master.empty() && asksForIt(result);
+  };
+  return context.entry.stage == Stage::Fragment &&
+         (llvm::any_of(context.entry.arguments, asksForIt) ||
+          llvm::any_of(context.entry.results, fetches));
 }
 
 void refuseOtherCoverage(Context& context, const air::Argument& mask) {
@@ -123,17 +133,6 @@ ir::Value readBarycentric(Context& context, const air::Argument& argument) {
   return context.builder.input(port);
 }
 
-/// Framebuffer fetch.
-ir::Value readColor(Context& context, const air::Argument& argument, ir::Type type) {
-  const Handle color = attachmentOf(context, argument, type);
-  ir::Values operands{context.builder.zero(ir::kI32.withLanes(2))};
-  const ir::TextureAccess access{.sample = color.resource->shape.multisampled};
-  if (access.sample)
-    operands.push_back(context.input(Builtin::SampleId));
-  return emitOn(context, color, Op::ReadTexel, type.withLanes(ir::kMaxLanes), operands,
-                ir::toLiteral(access));
-}
-
 ir::Value readBuiltin(Context& context, const air::Argument& argument) {
   context.module.awareOfSimdGroups |= argument.role.contains("simdgroup") ||
                                       argument.role.contains("quadgroup") ||
@@ -144,12 +143,18 @@ ir::Value readBuiltin(Context& context, const air::Argument& argument) {
       return context.builder.hidden(row.value);
   if (argument.role == "barycentric_coord" && context.entry.stage == Stage::Fragment)
     return readBarycentric(context, argument);
+  if (ir::Value value = context.entry.patch ? readPatchBuiltin(context, argument.role)
+                                            : readTileBuiltin(context, argument.role))
+    return value;
+  const Stage stage = hasThreadgroups(context.entry.stage) ? Stage::Kernel : context.entry.stage;
   const auto row = llvm::find_if(kBuiltins, [&](const BuiltinRow& candidate) {
-    return argument.role == llvm::StringRef(candidate.role) &&
-           candidate.stage == context.entry.stage;
+    return argument.role == llvm::StringRef(candidate.role) && candidate.stage == stage;
   });
   if (row == kBuiltins.end())
     return readGroupBuiltin(context, argument.role);
+  if (context.entry.patch &&
+      (row->builtin == Builtin::VertexIndex || row->builtin == Builtin::BaseVertex))
+    return nullptr;
   if (row->builtin == Builtin::SampleMask)
     refuseOtherCoverage(context, argument);
   const Expr value = context.input(row->builtin);
@@ -160,29 +165,6 @@ ir::Value readBuiltin(Context& context, const air::Argument& argument) {
   for (ir::Value& lane : llvm::MutableArrayRef(lanes).take_front(2))
     lane = context.expr(lane).apply(Op::Floor) + 0.5;
   return context.builder.construct(lanes);
-}
-
-ir::Port& addInputPort(Context& context, const air::Argument& argument, ir::Type type,
-                       uint32_t location) {
-  const bool isSigned = type.isInt() && air::isSignedType(argument.typeName);
-  // Function constants may choose between attributes at one location.
-  for (ir::Port& known : context.module.ports) {
-    if (known.output || known.builtin != Builtin::None || known.location != location)
-      continue;
-    if (known.type != type || known.isSigned != isSigned)
-      context.requireConstants("the type of input " + llvm::Twine(location));
-    return known;
-  }
-  ir::Port& port = context.module.addPort(type, false);
-  port.location = location;
-  port.isSigned = isSigned;
-  if (!argument.isVarying())
-    return port;
-  port.flat = argument.has("flat") || type.isInt();
-  port.perspective = !argument.has("no_perspective") || port.flat;
-  if (!port.flat)
-    port.sampling = samplingOf(argument);
-  return port;
 }
 
 /// An `interpolant` is a pointer, so only its name tells its type.
@@ -208,7 +190,8 @@ ir::Value readInput(Context& context, const air::Argument& argument, const llvm:
     return nullptr;
   ir::DeclaredPort declared{.name = argument.name.str(), .typeName = argument.typeName.str()};
   ir::Value value = nullptr;
-  if (argument.role == "vertex_input" && context.entry.stage == Stage::Vertex) {
+  if (argument.role == "vertex_input" && context.entry.stage == Stage::Vertex &&
+      !context.entry.patch) {
     ir::Port& port = addInputPort(context, argument, portType, slotOf(context, argument));
     declared.port = &port;
     value = context.builder.input(port);
@@ -217,7 +200,8 @@ ir::Value readInput(Context& context, const air::Argument& argument, const llvm:
     ir::Port& port = addInputPort(context, argument, portType, locations.at(declared.key));
     declared.port = &port;
     value = context.builder.input(port);
-  } else if (argument.role == "stage_in" && context.entry.stage == Stage::Kernel) {
+  } else if ((argument.role == "stage_in" && context.entry.stage == Stage::Kernel) ||
+             (argument.role == "patch_input" && context.entry.patch)) {
     declared.attribute = argument.role;
     value = fetchAttribute(context, argument, portType);
   } else if (argument.role == "render_target" && context.entry.stage == Stage::Fragment) {
@@ -239,6 +223,42 @@ ir::Value readInput(Context& context, const air::Argument& argument, const llvm:
 Expr threadCount(Context& context, Builtin size) {
   const ir::Values lanes = context.builder.lanesOf(context.input(size));
   return context.expr(lanes[0]) * lanes[1] * lanes[2];
+}
+
+ir::Value readColor(Context& context, const air::Argument& argument, ir::Type type) {
+  const Handle color = attachmentOf(context, argument, type);
+  ir::Values operands{context.builder.zero(ir::kI32.withLanes(2))};
+  const ir::TextureAccess access{.sample = color.resource->shape.multisampled};
+  if (access.sample)
+    operands.push_back(context.input(Builtin::SampleId));
+  return emitOn(context, color, Op::ReadTexel, type.withLanes(ir::kMaxLanes), operands,
+                ir::toLiteral(access));
+}
+
+ir::Port& addInputPort(Context& context, const air::Argument& argument, ir::Type type,
+                       uint32_t location) {
+  const bool isSigned = type.isInt() && air::isSignedType(argument.typeName);
+  // Function constants may choose between attributes at one location.
+  for (ir::Port& known : context.module.ports) {
+    if (known.output || known.builtin != Builtin::None || known.location != location)
+      continue;
+    if (known.type != type || known.isSigned != isSigned)
+      context.requireConstants("the type of input " + llvm::Twine(location));
+    return known;
+  }
+  ir::Port& port = context.module.addPort(type, false);
+  port.location = location;
+  port.isSigned = isSigned;
+  if (!argument.isVarying())
+    return port;
+  port.flat = argument.has("flat") || type.isInt();
+  port.perspective = !argument.has("no_perspective") || port.flat;
+  const auto& perPrimitive = context.options.perPrimitive;
+  port.perPrimitive = perPrimitive && perPrimitive->contains(argument.name) &&
+                      context.options.target != Target::Wgsl;
+  if (!port.flat)
+    port.sampling = samplingOf(argument);
+  return port;
 }
 
 ir::Type portTypeOf(Context& context, const llvm::Type* type) {
@@ -270,8 +290,10 @@ void lowerStageInputs(Context& context, const reflect::VaryingLocations& locatio
       if (argument->role == "fragment_input" && argument->enabled.value != 0U &&
           context.entry.stage == Stage::Fragment)
         addInterpolant(context, *argument, context.roots.of(&parameter).front(), locations);
-    } else if (argument->enabled.value == 0U) {
+    } else if (argument->enabled.value == 0U || argument->role == "imageblock") {
       context.define(&parameter, context.zeros(type));
+    } else if (argument->role == "imageblock_data") {
+      context.define(&parameter, readImageblockData(context, *argument, parameter.getType()));
     } else if (ir::Value value = readInput(context, *argument, type, locations)) {
       context.define(&parameter, value);
     } else {

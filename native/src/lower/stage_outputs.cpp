@@ -28,28 +28,56 @@ constexpr std::array kBuiltins{
     BuiltinRow{"sample_mask", Stage::Fragment, Builtin::SampleMask, ir::kI32},
 };
 
-void appendResultTypes(const llvm::Type* type, std::vector<const llvm::Type*>& types) {
-  if (type->isStructTy())
-    for (const llvm::Type* member : type->subtypes())
-      appendResultTypes(member, types);
-  else if (!type->isVoidTy())
-    types.push_back(type);
+void appendResultTypes(llvm::Type* type, llvm::ArrayRef<air::Argument> results,
+                       std::vector<llvm::Type*>& types) {
+  if (!type->isStructTy()) {
+    if (!type->isVoidTy())
+      types.push_back(type);
+    return;
+  }
+  for (llvm::Type* member : type->subtypes()) {
+    // Only imageblock data is a whole struct.
+    if (types.size() < results.size() && results[types.size()].role == "imageblock_data")
+      types.push_back(member);
+    else
+      appendResultTypes(member, results, types);
+  }
 }
 
 } // namespace
 
+ir::Value valueForPort(Context& context, const ir::Port& port, std::optional<uint32_t> countId,
+                       ir::Value result) {
+  ir::Builder& builder = context.builder;
+  ir::Value value = convertNumber(context.expr(result), port.isSigned, port.type, port.isSigned);
+  if (port.builtin == Builtin::Position && context.module.flipY) {
+    ir::Values lanes = builder.lanesOf(value);
+    lanes[1] = -context.expr(lanes[1]);
+    value = builder.construct(lanes);
+  }
+  // Metal takes the first layer or viewport for one that is not there.
+  if (countId) {
+    ir::Value count = builder.specializationConstant(*countId, builder.word(UINT32_MAX));
+    value = builder.select(context.expr(value) < count, value, builder.word(0));
+  }
+  return value;
+}
+
 StageOutputs::StageOutputs(Context& context, const reflect::VaryingLocations& locations)
     : context_(context) {
-  std::vector<const llvm::Type*> types;
-  appendResultTypes(context.entry.function->getReturnType(), types);
+  std::vector<llvm::Type*> types;
+  appendResultTypes(context.entry.function->getReturnType(), context.entry.results, types);
   if (types.size() != context.entry.results.size()) {
     context.refuse(code::kInvalidAir, "the metadata does not describe the function's results");
     return;
   }
   size_t firstLeaf = 0;
   for (const auto [result, type] : llvm::zip(context.entry.results, types)) {
-    if (result.enabled.value != 0U) {
-      if (ir::Port* port = addPort(result, type, locations))
+    // The tessellator makes no points.
+    if (result.enabled.value != 0U && !(context.entry.patch && result.role == "point_size")) {
+      if (result.role == "imageblock_data")
+        imageblocks_.emplace_back(ImageblockWriter(context, result, type), firstLeaf);
+      else if (ir::Port* port = addPort(result, type, locations))
         outputs_.push_back({port, firstLeaf, ir::countIdOf(result.role)});
       else
         refuseArgument(context, result);
@@ -58,7 +86,8 @@ StageOutputs::StageOutputs(Context& context, const reflect::VaryingLocations& lo
   }
   // Vulkan draws no points without a size, and Metal does.
   const auto isPointSize = [](const Output& it) { return it.port->builtin == Builtin::PointSize; };
-  if (context.entry.stage == Stage::Vertex && llvm::none_of(outputs_, isPointSize)) {
+  if (context.entry.stage == Stage::Vertex && !context.entry.patch &&
+      llvm::none_of(outputs_, isPointSize)) {
     defaultPointSize_ = &context.module.addPort(ir::kF32, true);
     defaultPointSize_->builtin = Builtin::PointSize;
   }
@@ -119,21 +148,12 @@ void StageOutputs::write(const llvm::Value* returned) {
     return;
   for (const auto& [port, firstLeaf, countId] : outputs_) {
     for (uint32_t element = 0; element < std::max(port->arrayLength, 1U); ++element) {
-      ir::Value value = convertNumber(context_.expr(leaves[firstLeaf + element]), port->isSigned,
-                                      port->type, port->isSigned);
-      if (port->builtin == Builtin::Position && context_.module.flipY) {
-        ir::Values lanes = builder.lanesOf(value);
-        lanes[1] = -context_.expr(lanes[1]);
-        value = builder.construct(lanes);
-      }
-      // Metal takes the first layer or viewport for one that is not there.
-      if (countId) {
-        ir::Value count = builder.specializationConstant(*countId, builder.word(UINT32_MAX));
-        value = builder.select(context_.expr(value) < count, value, builder.word(0));
-      }
+      ir::Value value = valueForPort(context_, *port, countId, leaves[firstLeaf + element]);
       builder.emit(Op::Output, ir::kVoid, {value}, element, port);
     }
   }
+  for (const auto& [writer, firstLeaf] : imageblocks_)
+    writer.write(context_, leaves.drop_front(firstLeaf));
   if (defaultPointSize_)
     builder.emit(Op::Output, ir::kVoid, {builder.real(ir::kF32, 1)}, 0, defaultPointSize_);
 }

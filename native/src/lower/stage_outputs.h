@@ -1,9 +1,13 @@
 #pragma once
 
-#include "lower/context.h"
+#include "lower/imageblocks.h"
 #include "reflect/varying_locations.h"
 
 namespace metal2vulkan::lower {
+
+/// What Vulkan must get at the port for one of Metal's results, which has as many lanes.
+ir::Value valueForPort(Context& context, const ir::Port& port, std::optional<uint32_t> countId,
+                       ir::Value result);
 
 /// The ports that an entry point's results go to.
 class StageOutputs {
@@ -26,6 +30,8 @@ private:
 
   Context& context_;
   std::vector<Output> outputs_;
+  /// Each with its first leaf.
+  std::vector<std::pair<ImageblockWriter, size_t>> imageblocks_;
   ir::Port* defaultPointSize_ = nullptr;
 };
 

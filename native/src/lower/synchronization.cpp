@@ -106,12 +106,15 @@ ir::Values lowerBarrier(const IntrinsicCall& call) {
   Context& context = call.context;
   const uint64_t flags = call.constant(0).value_or(kDeviceMemory | kTextureMemory);
   const std::optional<uint64_t> scope = call.constant(call.size() - 1);
-  const bool isKernel = context.entry.stage == Stage::Kernel;
+  const bool isKernel = hasThreadgroups(context.entry.stage);
+  // An implicit imageblock is in images, and Metal keeps it beside threadgroup memory.
+  const bool hasTileImages =
+      isKernel && context.module.imageblock && !context.module.imageblock->isExplicit;
   const bool staysInThreadgroup = scope == kThreadgroupScope || scope == kSimdGroupScope;
   const ir::MemoryOrdering ordering{.scope = staysInThreadgroup && isKernel ? ir::Scope::Threadgroup
                                                                             : ir::Scope::Device,
                                     .buffers = (flags & kDeviceMemory) != 0,
-                                    .textures = (flags & kTextureMemory) != 0};
+                                    .textures = (flags & kTextureMemory) != 0 || hasTileImages};
 
   Op op = Op::Fence;
   if (call.intrinsic.id != air::IntrinsicId::Fence) {

@@ -9,6 +9,20 @@ using ir::ResourceKind;
 
 /// The stages of a draw share the 128 bytes of push constants that every device has.
 constexpr uint32_t kFirstFragmentConstant = 64;
+constexpr uint32_t kFirstObjectConstant = 32;
+
+std::pair<uint32_t, uint32_t> constantRangeOf(Stage stage) {
+  switch (stage) {
+  case Stage::Vertex:
+    return {0, kFirstFragmentConstant};
+  case Stage::Mesh:
+    return {0, kFirstObjectConstant};
+  case Stage::Object:
+    return {kFirstObjectConstant, kFirstFragmentConstant};
+  default:
+    return {stage == Stage::Fragment ? kFirstFragmentConstant : 0, UINT32_MAX};
+  }
+}
 
 uint32_t baseOf(ResourceKind kind, const BindingLayout& layout) {
   if (kind == ResourceKind::Buffer)
@@ -19,12 +33,15 @@ uint32_t baseOf(ResourceKind kind, const BindingLayout& layout) {
 }
 
 Failure placeHiddenValues(ir::Module& module) {
-  uint32_t offset = module.stage == Stage::Fragment ? kFirstFragmentConstant : 0;
+  const auto [first, end] = constantRangeOf(module.stage);
+  uint32_t offset = first;
   for (ir::HiddenValue& value : module.hiddenValues)
     if (value.used)
       value.offset = std::exchange(offset, offset + 4 * value.words);
-  if (module.stage == Stage::Vertex && offset > kFirstFragmentConstant)
-    return makeError(code::kTooLarge, "the function needs more than 64 bytes of hidden values",
+  if (offset > end)
+    return makeError(code::kTooLarge,
+                     "the function needs more than " + llvm::Twine(end - first) +
+                         " bytes of hidden values",
                      "test fewer buffers for null, or bind fewer at unaligned offsets");
   return std::nullopt;
 }
@@ -34,6 +51,8 @@ Failure placeHiddenValues(ir::Module& module) {
 const BindingLayout& layoutFor(Stage stage, const Options& options) {
   if (stage == Stage::Kernel)
     return options.kernelBindings;
+  if (hasThreadgroups(stage))
+    return stage == Stage::Mesh ? options.meshBindings : options.objectBindings;
   return stage == Stage::Vertex ? options.vertexBindings : options.fragmentBindings;
 }
 

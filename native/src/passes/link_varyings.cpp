@@ -74,12 +74,24 @@ Failure linkVaryings(ir::Module& vertex, ir::Module& fragment) {
     needed[output->port->id] = true;
     vertex.ports[output->port->id].location = location;
     vertex.ports[output->port->id].interpolateAs(*input.port);
+    fragment.ports[input.port->id].perPrimitive = output->port->perPrimitive;
     fragment.ports[input.port->id].location = location++;
   }
+  const auto isUnread = [&](const ir::Port& port) {
+    return port.builtin == ir::Builtin::None && !needed[port.id];
+  };
+  llvm::SmallVector<const ir::Resource*> unstaged;
+  if (vertex.mesh) {
+    for (const ir::Mesh::Field& field : vertex.mesh->fields)
+      if (isUnread(*field.port))
+        unstaged.push_back(field.staged);
+    std::erase_if(vertex.mesh->fields,
+                  [&](const ir::Mesh::Field& it) { return isUnread(*it.port); });
+  }
   ir::Rewriter(vertex).run([&](ir::Instruction& instruction) {
-    const bool isDropped = instruction.op == Op::Output &&
-                           instruction.port().builtin == ir::Builtin::None &&
-                           !needed[instruction.port().id];
+    const bool isDropped =
+        (instruction.op == Op::Output && isUnread(instruction.port())) ||
+        (instruction.op == Op::Store && llvm::is_contained(unstaged, &instruction.resource()));
     return isDropped ? nullptr : &instruction;
   });
   removeUnneededWork(vertex);

@@ -7,6 +7,7 @@
 #include "passes/memory.h"
 #include "passes/number_types.h"
 #include "passes/simd.h"
+#include "passes/stages.h"
 #include "passes/synchronization.h"
 #include "passes/webgpu/passes.h"
 
@@ -14,7 +15,7 @@ namespace metal2vulkan::passes {
 namespace {
 
 [[nodiscard]] Failure adaptThreads(ir::Module& module, const Options& options) {
-  if (module.stage != Stage::Kernel) {
+  if (!hasThreadgroups(module.stage)) {
     useSubgroups(module, options);
     return std::nullopt;
   }
@@ -40,6 +41,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   const Features features = featuresOf(options);
   // The structurizer's unread flags would count as uses in every analysis.
   removeDeadCode(module);
+  addTessellationStages(module);
   narrowOffsets(module);
   shrinkMatrixLocals(module);
   // Before masks, whose variables would hide what is known about an offset.
@@ -47,6 +49,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   markDivergentIndices(module);
   if (Failure failure = adaptThreads(module, options))
     return failure;
+  emitMesh(module);
 
   if (Failure failure = chooseElementTypes(module, features))
     return failure;

@@ -80,7 +80,7 @@ void recordUses(ir::Module& module) {
   // Vulkan's barriers order only coherent memory. What a kernel only reads needs that when another
   // threadgroup may write it, through a slot that holds the same buffer.
   for (ir::Resource& resource : module.resources) {
-    if (resource.kind == ir::ResourceKind::Texture)
+    if (resource.kind == ir::ResourceKind::Texture || resource.storageImage)
       resource.coherent |= visibility.textures && resource.storageImage;
     else if (!resource.constantSpace && !resource.isHandle())
       resource.coherent |= resource.written ? visibility.buffers : visibility.acrossThreadgroups;

@@ -35,7 +35,7 @@ bool usesInitializedGlobal(const llvm::Value* value) {
 /// Lanes may share such memory in lockstep, which takes barriers.
 bool isThreadgroupPointer(const llvm::Value* value) {
   const llvm::Type* type = value->getType();
-  return type->isPointerTy() && type->getPointerAddressSpace() == air::kThreadgroup;
+  return type->isPointerTy() && air::isSharedSpace(type->getPointerAddressSpace());
 }
 
 bool forcesInlining(const llvm::Instruction& instruction) {
@@ -49,8 +49,10 @@ bool forcesInlining(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
   const auto intrinsic = callee ? air::decodeIntrinsic(callee->getName()) : std::nullopt;
-  return intrinsic && (intrinsic->isConvergent() || intrinsic->family == air::Family::Texture ||
-                       intrinsic->id == air::IntrinsicId::Trap);
+  return intrinsic &&
+         (intrinsic->isConvergent() || intrinsic->family == air::Family::Texture ||
+          intrinsic->family == air::Family::Tile || intrinsic->family == air::Family::Mesh ||
+          intrinsic->id == air::IntrinsicId::Trap);
 }
 
 class Inliner {

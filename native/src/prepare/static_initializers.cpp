@@ -34,7 +34,10 @@ llvm::SmallSetVector<llvm::Function*, 4> findInitializers(llvm::Module& module) 
 
 std::vector<air::Setting*> computedSettings(air::EntryPoint& entry) {
   std::vector<air::Setting*> settings;
-  for (auto* list : {&entry.arguments, &entry.results})
+  std::vector lists{&entry.arguments, &entry.results};
+  for (air::Argument& argument : entry.arguments)
+    lists.push_back(&argument.fields);
+  for (auto* list : lists)
     for (air::Argument& argument : *list)
       for (air::Setting* setting : {&argument.enabled, &argument.index, &argument.arrayLength})
         if (setting->global && setting->global->getValueType()->isSingleValueType())

@@ -9,26 +9,14 @@ namespace {
 
 using llvm::json::OStream;
 
-void writeLayout(OStream& json, const air::TypeLayout& layout) {
-  json.attribute("type", jsonText(layout.typeName));
-  json.attribute("size", layout.size);
-  if (layout.members.empty())
-    return;
-  writeObjects(json, "members", layout.members, [&](const air::TypeLayout& member) {
-    json.attribute("name", jsonText(member.name));
-    json.attribute("offset", member.offset);
-    if (member.arrayLength != 0)
-      json.attribute("arrayLength", member.arrayLength);
-    writeLayout(json, member);
-  });
-}
-
 void writeBuffer(OStream& json, const ir::Resource& buffer) {
   json.attribute("addressSpace", buffer.constantSpace ? "constant" : "device");
   json.attributeObject("layout", [&] { writeLayout(json, buffer.layout); });
   json.attribute("minSize", buffer.uniformBuffer ? llvm::alignTo(buffer.size, 16)
                                                  : std::max(buffer.size, buffer.layout.size));
   json.attribute("alignment", buffer.alignment);
+  if (!buffer.role.empty())
+    json.attribute("role", llvm::StringRef(buffer.role));
 }
 
 void writeMember(OStream& json, const ir::BufferMember& member) {
@@ -94,6 +82,20 @@ const char* accessOf(const ir::Resource& resource) {
 }
 
 } // namespace
+
+void writeLayout(OStream& json, const air::TypeLayout& layout) {
+  json.attribute("type", jsonText(layout.typeName));
+  json.attribute("size", layout.size);
+  if (layout.members.empty())
+    return;
+  writeObjects(json, "members", layout.members, [&](const air::TypeLayout& member) {
+    json.attribute("name", jsonText(member.name));
+    json.attribute("offset", member.offset);
+    if (member.arrayLength != 0)
+      json.attribute("arrayLength", member.arrayLength);
+    writeLayout(json, member);
+  });
+}
 
 void writeBinding(OStream& json, const ir::Resource& resource) {
   json.attribute("name", jsonText(resource.name));

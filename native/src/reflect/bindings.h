@@ -9,4 +9,6 @@ namespace metal2vulkan::reflect {
 /// Writes the members of a `Binding`.
 void writeBinding(llvm::json::OStream& json, const ir::Resource& resource);
 
+void writeLayout(llvm::json::OStream& json, const air::TypeLayout& layout);
+
 } // namespace metal2vulkan::reflect

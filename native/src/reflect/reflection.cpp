@@ -2,6 +2,7 @@
 
 #include "ir/count_ids.h"
 #include "reflect/bindings.h"
+#include "reflect/stages.h"
 #include "support/json.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -38,6 +39,8 @@ void writePorts(OStream& json, const ir::Module& module, bool outputs) {
           json.attribute("countId", *id);
         if (!declared.key.empty())
           json.attribute("key", jsonText(declared.key));
+        if (declared.port && declared.port->perPrimitive)
+          json.attribute("perPrimitive", true);
         if (declared.port && outputs && module.stage == Stage::Fragment)
           json.attribute("index", declared.port->blendIndex);
       });
@@ -102,11 +105,12 @@ void writeRequirements(OStream& json, const ir::Module& module, const Requiremen
 } // namespace
 
 const char* roleNameOf(ir::HiddenRole role) {
-  return nameOf(role,
-                {"buffer_unbound", "texture_unbound", "buffer_identity", "buffer_offset",
-                 "buffer_remainder", "buffer_address", "grid_size", "dispatch_base",
-                 "threadgroup_count", "stage_in_origin", "stage_in_size", "amplification_id",
-                 "amplification_count", "sample_count", "base_vertex", "base_instance", "zero"});
+  return nameOf(
+      role, {"buffer_unbound",      "texture_unbound",        "buffer_identity", "buffer_offset",
+             "buffer_remainder",    "buffer_address",         "grid_size",       "dispatch_base",
+             "threadgroup_count",   "stage_in_origin",        "stage_in_size",   "amplification_id",
+             "amplification_count", "sample_count",           "base_vertex",     "base_instance",
+             "patch_start",         "factor_instance_stride", "factor_scale",    "zero"});
 }
 
 std::string toJson(const ir::Module& module, const Requirements& requirements,
@@ -123,10 +127,11 @@ std::string toJson(const ir::Module& module, const Requirements& requirements,
     writePorts(json, module, true);
     writeConstants(json, module);
     writeHiddenValues(json, module);
-    if (module.stage == Stage::Kernel)
+    if (hasThreadgroups(module.stage))
       json.attributeObject("threadgroup", [&] { writeThreadgroup(json, module); });
     else
       json.attribute("threadgroup", nullptr);
+    writeStageFields(json, module);
     json.attributeObject("requires", [&] { writeRequirements(json, module, requirements); });
     if (writeMore)
       writeMore(json);

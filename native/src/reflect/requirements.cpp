@@ -9,9 +9,10 @@ namespace {
 using ir::ResourceKind;
 
 /// Lists a limit only where it is above what every device has.
-void needLimit(Requirements& requirements, const char* name, uint64_t needed, uint64_t guaranteed) {
+void needLimit(Requirements& requirements, const llvm::Twine& name, uint64_t needed,
+               uint64_t guaranteed) {
   if (needed > guaranteed)
-    requirements.limits[name] = std::max(requirements.limits[name], needed);
+    requirements.limits[name.str()] = std::max(requirements.limits[name.str()], needed);
 }
 
 void addDescriptorLimits(const ir::Module& module, Requirements& requirements) {
@@ -39,7 +40,9 @@ void addDescriptorLimits(const ir::Module& module, Requirements& requirements) {
     needLimit(requirements, "maxPushConstantsSize", value.offset + 4 * value.words, 128);
 }
 
-void addPortRequirements(const ir::Port& port, Stage stage, Requirements& requirements) {
+void addPortRequirements(const ir::Port& port, const ir::Module& module,
+                         Requirements& requirements) {
+  const Stage stage = module.stage;
   if (port.blendIndex != 0)
     requirements.features.insert("dualSrcBlend");
   if (port.builtin == ir::Builtin::ViewportIndex)
@@ -47,7 +50,16 @@ void addPortRequirements(const ir::Port& port, Stage stage, Requirements& requir
   if (port.builtin != ir::Builtin::None)
     return;
   const uint64_t locations = uint64_t{port.location} + 1;
-  if (stage == Stage::Vertex && port.output)
+  // A location counts for each of the three stages, which asks for no more than devices have alike.
+  if (module.patch)
+    for (const char* name :
+         {"maxTessellationControlPerVertexInputComponents",
+          "maxTessellationControlPerVertexOutputComponents",
+          "maxTessellationEvaluationInputComponents", "maxTessellationEvaluationOutputComponents"})
+      needLimit(requirements, name, 4 * locations, 64);
+  if (stage == Stage::Mesh)
+    needLimit(requirements, "maxMeshOutputComponents", 4 * locations, 128);
+  else if (stage == Stage::Vertex && port.output)
     needLimit(requirements, "maxVertexOutputComponents", 4 * locations, 64);
   else if (stage == Stage::Vertex)
     needLimit(requirements, "maxVertexInputAttributes", locations, 16);
@@ -57,15 +69,26 @@ void addPortRequirements(const ir::Port& port, Stage stage, Requirements& requir
     needLimit(requirements, "maxFragmentInputComponents", 4 * locations, 64);
 }
 
-void addKernelRequirements(const ir::Module& module, Requirements& requirements) {
-  needLimit(requirements, "maxComputeSharedMemorySize", fixedThreadgroupBytes(module), 16'384);
+void addMeshRequirements(const ir::Module& module, Requirements& requirements) {
+  if (!module.mesh) {
+    requirements.features.insert("taskShader");
+    return;
+  }
+  needLimit(requirements, "maxMeshOutputPrimitives", module.mesh->shape.maxPrimitives, 256);
+}
+
+void addThreadgroupRequirements(const ir::Module& module, Requirements& requirements) {
+  const bool isKernel = module.stage == Stage::Kernel;
+  const std::string prefix = isKernel ? "maxCompute" : (module.mesh ? "maxMesh" : "maxTask");
+  needLimit(requirements, prefix + "SharedMemorySize", fixedThreadgroupBytes(module),
+            isKernel ? 16'384 : 28'672);
   const auto extent = [&](size_t axis) {
     return module.workgroupSize.at(axis)->splatBits().value_or(1);
   };
-  needLimit(requirements, "maxComputeWorkGroupInvocations", extent(0) * extent(1) * extent(2), 128);
-  needLimit(requirements, "maxComputeWorkGroupSize[0]", extent(0), 128);
-  needLimit(requirements, "maxComputeWorkGroupSize[1]", extent(1), 128);
-  needLimit(requirements, "maxComputeWorkGroupSize[2]", extent(2), 64);
+  needLimit(requirements, prefix + "WorkGroupInvocations", extent(0) * extent(1) * extent(2), 128);
+  needLimit(requirements, prefix + "WorkGroupSize[0]", extent(0), 128);
+  needLimit(requirements, prefix + "WorkGroupSize[1]", extent(1), 128);
+  needLimit(requirements, prefix + "WorkGroupSize[2]", extent(2), 64);
   if (module.requiredSubgroupSize) {
     requirements.extensions.insert("VK_EXT_subgroup_size_control");
     requirements.features.insert({"subgroupSizeControl", "computeFullSubgroups"});
@@ -77,7 +100,7 @@ void addKernelRequirements(const ir::Module& module, Requirements& requirements)
 uint64_t fixedThreadgroupBytes(const ir::Module& module) {
   uint64_t bytes = 0;
   for (const ir::Resource& memory : module.resources)
-    if (memory.used && memory.kind == ResourceKind::Threadgroup)
+    if (memory.used && memory.kind == ResourceKind::Threadgroup && !memory.isPayload)
       bytes += llvm::alignTo(memory.size, memory.alignment);
   return bytes;
 }
@@ -87,7 +110,7 @@ std::string_view descriptorTypeOf(const ir::Resource& resource) {
     return resource.uniformBuffer ? "uniform_buffer" : "storage_buffer";
   if (resource.kind == ResourceKind::Sampler)
     return "sampler";
-  if (resource.kind == ResourceKind::Attachment)
+  if (resource.isInputAttachment())
     return "input_attachment";
   if (resource.shape.dimension == air::Dimension::Buffer)
     return resource.storageImage ? "storage_texel_buffer" : "uniform_texel_buffer";
@@ -100,13 +123,21 @@ void addInterfaceRequirements(const ir::Module& module, Requirements& requiremen
         return value.used && value.role == ir::HiddenRole::BufferAddress;
       }))
     requirements.features.insert("bufferDeviceAddress");
-  if (module.stage == Stage::Kernel) {
-    addKernelRequirements(module, requirements);
-    return;
-  }
   for (const ir::Port& port : module.ports)
     if (port.used)
-      addPortRequirements(port, module.stage, requirements);
+      addPortRequirements(port, module, requirements);
+  if (module.meshCounts)
+    addMeshRequirements(module, requirements);
+  if (hasThreadgroups(module.stage)) {
+    addThreadgroupRequirements(module, requirements);
+    return;
+  }
+  // The planes take neither the blending nor the write masks of the other attachments.
+  if (module.imageblock) {
+    requirements.features.insert("independentBlend");
+    for (const uint32_t attachment : module.imageblock->planes)
+      needLimit(requirements, "maxColorAttachments", uint64_t{attachment} + 1, 4);
+  }
   if (llvm::any_of(module.resources, [](const ir::Resource& resource) {
         return resource.written && resource.kind != ResourceKind::Thread;
       }))

@@ -32,6 +32,8 @@ constexpr std::array kFeatures{
     Row{Capability::ShaderLayer, "shaderOutputLayer"},
     Row{Capability::ShaderViewportIndex, "shaderOutputViewportIndex"},
     Row{Capability::Geometry, "geometryShader"},
+    Row{Capability::Tessellation, "tessellationShader"},
+    Row{Capability::MeshShadingEXT, "meshShader", "VK_EXT_mesh_shader", "SPV_EXT_mesh_shader"},
     Row{Capability::SampleRateShading, "sampleRateShading"},
     Row{Capability::StencilExportEXT, "", "VK_EXT_shader_stencil_export",
         "SPV_EXT_shader_stencil_export"},

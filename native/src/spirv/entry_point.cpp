@@ -8,10 +8,20 @@ namespace {
 using spv::ExecutionMode;
 using spv::Op;
 
-spv::ExecutionModel modelOf(Stage stage) {
-  if (stage == Stage::Kernel)
-    return spv::ExecutionModel::GLCompute;
-  return stage == Stage::Vertex ? spv::ExecutionModel::Vertex : spv::ExecutionModel::Fragment;
+spv::ExecutionModel modelOf(const ir::Module& module) {
+  using Model = spv::ExecutionModel;
+  switch (module.stage) {
+  case Stage::Kernel:
+    return Model::GLCompute;
+  case Stage::Object:
+    return Model::TaskEXT;
+  case Stage::Mesh:
+    return Model::MeshEXT;
+  case Stage::Vertex:
+    return module.patch ? Model::TessellationEvaluation : Model::Vertex;
+  default:
+    return Model::Fragment;
+  }
 }
 
 class Modes {
@@ -46,6 +56,27 @@ public:
     if (module_.depthOrder != ir::DepthOrder::Any)
       add(module_.depthOrder == ir::DepthOrder::Less ? ExecutionMode::DepthLess
                                                      : ExecutionMode::DepthGreater);
+  }
+
+  void addTessellationModes(const ir::Patch& patch) {
+    constexpr std::array kSpacings{ExecutionMode::SpacingEqual, ExecutionMode::SpacingEqual,
+                                   ExecutionMode::SpacingFractionalOdd,
+                                   ExecutionMode::SpacingFractionalEven};
+    writer_.require(spv::Capability::Tessellation);
+    add(patch.isQuad ? ExecutionMode::Quads : ExecutionMode::Triangles);
+    add(kSpacings.at(static_cast<size_t>(patch.tessellator.partition)));
+    // Metal names the winding with v going up, and Vulkan with v going down.
+    add(patch.tessellator.winding == TessellationOptions::Winding::Clockwise
+            ? ExecutionMode::VertexOrderCcw
+            : ExecutionMode::VertexOrderCw);
+  }
+
+  void addMeshModes(const air::MeshShape& shape) {
+    constexpr std::array kTopologies{ExecutionMode::OutputPoints, ExecutionMode::OutputLinesEXT,
+                                     ExecutionMode::OutputTrianglesEXT};
+    add(kTopologies.at(shape.corners - 1));
+    add(ExecutionMode::OutputVertices, shape.maxVertices);
+    add(ExecutionMode::OutputPrimitivesEXT, shape.maxPrimitives);
   }
 
   void addFloatControls(const Options& options, reflect::Requirements& requirements) {
@@ -88,16 +119,26 @@ private:
 
 } // namespace
 
+void declareEntryPoint(Writer& writer, spv::ExecutionModel model, Id function) {
+  Words head{word(model), function};
+  head.append(wordsOf("main"));
+  writer.entryPoint.add(Op::OpEntryPoint, head, std::exchange(writer.interface, {}));
+}
+
 void printEntryPoint(Writer& writer, const ir::Module& module, Id function, const Options& options,
                      reflect::Requirements& requirements) {
-  Words head{word(modelOf(module.stage)), function};
-  head.append(wordsOf("main"));
-  writer.entryPoint.add(Op::OpEntryPoint, head, writer.interface);
+  declareEntryPoint(writer, modelOf(module), function);
   Modes modes(writer, module, function);
-  if (module.stage == Stage::Kernel)
+  if (hasThreadgroups(module.stage))
     modes.addWorkgroupSize();
   else if (module.stage == Stage::Fragment)
     modes.addFragmentModes();
+  if (module.patch)
+    modes.addTessellationModes(*module.patch);
+  if (module.meshCounts)
+    writer.require(spv::Capability::MeshShadingEXT);
+  if (module.mesh)
+    modes.addMeshModes(module.mesh->shape);
   modes.addFloatControls(options, requirements);
 }
 

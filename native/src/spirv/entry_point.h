@@ -10,4 +10,7 @@ namespace metal2vulkan::spirv {
 void printEntryPoint(Writer& writer, const ir::Module& module, Id function, const Options& options,
                      reflect::Requirements& requirements);
 
+/// Declares a `main` with the global variables that were made since the last one.
+void declareEntryPoint(Writer& writer, spv::ExecutionModel model, Id function);
+
 } // namespace metal2vulkan::spirv

@@ -41,7 +41,7 @@ spv::GroupOperation groupOperationOf(ir::GroupOperation::Span span) {
 void printBarrier(Writer& writer, const ir::Instruction& barrier, Stage stage) {
   using Mask = spv::MemorySemanticsMask;
   const auto ordering = barrier.payload<ir::MemoryOrdering>();
-  const bool isKernel = stage == Stage::Kernel;
+  const bool isKernel = hasThreadgroups(stage);
   Mask memory = isKernel ? Mask::WorkgroupMemory : Mask::MaskNone;
   if (ordering.buffers || !isKernel)
     memory = memory | Mask::UniformMemory;

@@ -61,7 +61,7 @@ Id ImagePrinter::typeOf(const ir::Resource& resource) {
   if (resource.kind == ir::ResourceKind::Sampler)
     return writer_.sharedType(Op::OpTypeSampler, {});
   const air::TextureShape shape = resource.shape;
-  const bool isAttachment = resource.kind == ir::ResourceKind::Attachment;
+  const bool isAttachment = resource.isInputAttachment();
   return writer_.sharedType(
       Op::OpTypeImage,
       {texelType(resource, 1), word(isAttachment ? spv::Dim::SubpassData : dimOf(shape.dimension)),
@@ -138,7 +138,7 @@ Id ImagePrinter::variableOf(const ir::Resource& resource) {
     decorateAccess(variable, resource);
   if (resource.kind == ir::ResourceKind::Texture)
     requireShape(resource);
-  if (resource.kind == ir::ResourceKind::Attachment) {
+  if (resource.isInputAttachment()) {
     writer_.require(Capability::InputAttachment);
     writer_.decorate(variable, Decoration::InputAttachmentIndex, resource.metalIndex.value_or(0));
   }

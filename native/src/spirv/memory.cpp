@@ -73,7 +73,7 @@ StorageClass MemoryPrinter::storageOf(const ir::Resource& memory) const {
   case ResourceKind::Address:
     return StorageClass::PhysicalStorageBuffer;
   case ResourceKind::Threadgroup:
-    return StorageClass::Workgroup;
+    return memory.isPayload ? StorageClass::TaskPayloadWorkgroupEXT : StorageClass::Workgroup;
   case ResourceKind::Thread:
     return usedByCallees_[memory.id] ? StorageClass::Private : StorageClass::Function;
   default:

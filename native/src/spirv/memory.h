@@ -15,6 +15,9 @@ public:
   /// Takes a `LoadElement`, `StoreElement` or `AtomicElement`.
   Id printAccess(const ir::Instruction& access);
   Id printHidden(const ir::Instruction& hidden);
+  Id payloadVariable(const ir::Resource& payload) {
+    return variableOf(payload, payload.elementType);
+  }
 
   /// The variables of the `Function` storage class that the entry point must open with.
   Section entryLocals;

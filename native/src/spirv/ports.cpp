@@ -50,6 +50,14 @@ constexpr std::array kBuiltins{
     BuiltinRow{Builtin::FragDepth, spv::BuiltIn::FragDepth},
     BuiltinRow{Builtin::StencilReference, spv::BuiltIn::FragStencilRefEXT,
                Capability::StencilExportEXT},
+    BuiltinRow{Builtin::InvocationId, spv::BuiltIn::InvocationId},
+    BuiltinRow{Builtin::TessCoord, spv::BuiltIn::TessCoord},
+    BuiltinRow{Builtin::TessLevelOuter, spv::BuiltIn::TessLevelOuter},
+    BuiltinRow{Builtin::TessLevelInner, spv::BuiltIn::TessLevelInner},
+    BuiltinRow{Builtin::PointIndices, spv::BuiltIn::PrimitivePointIndicesEXT},
+    BuiltinRow{Builtin::LineIndices, spv::BuiltIn::PrimitiveLineIndicesEXT},
+    BuiltinRow{Builtin::TriangleIndices, spv::BuiltIn::PrimitiveTriangleIndicesEXT},
+    BuiltinRow{Builtin::CullPrimitive, spv::BuiltIn::CullPrimitiveEXT},
 };
 
 spv::StorageClass storageOf(const ir::Port& port) {
@@ -66,7 +74,13 @@ void PortPrinter::decorateBuiltin(Id variable, Builtin builtin) {
   for (const BuiltinRow& row : kBuiltins) {
     if (row.builtin == builtin) {
       writer_.decorate(variable, Decoration::BuiltIn, word(row.name));
-      writer_.require(row.capability);
+      // The capabilities of the other stages bring these with them.
+      const bool isGiven = builtin == Builtin::PrimitiveId
+                               ? stage_ != Stage::Fragment
+                               : stage_ == Stage::Mesh && (builtin == Builtin::Layer ||
+                                                           builtin == Builtin::ViewportIndex);
+      if (!isGiven)
+        writer_.require(row.capability);
     }
   }
 }
@@ -85,6 +99,12 @@ Id PortPrinter::declare(const ir::Port& port) {
     writer_.decorate(variable, Decoration::Index, port.blendIndex);
   if (port.invariant)
     writer_.decorate(variable, Decoration::Invariant);
+  if (port.builtin == Builtin::TessLevelOuter || port.builtin == Builtin::TessLevelInner)
+    writer_.decorate(variable, Decoration::Patch);
+  if (port.perPrimitive) {
+    writer_.decorate(variable, Decoration::PerPrimitiveEXT);
+    writer_.require(Capability::MeshShadingEXT);
+  }
   if (stage_ != Stage::Fragment || port.output)
     return variable;
   if (port.flat)
@@ -107,8 +127,10 @@ Id PortPrinter::pointerFor(const ir::Instruction& access) {
     variable = declare(port);
   if (port.arrayLength == 0)
     return variable;
+  const bool isIndexed = access.operands.size() > (port.output ? 1U : 0U);
   return writer_.emit(Op::OpAccessChain, writer_.pointerTo(typeOf(port), storageOf(port)),
-                      {variable, writer_.number(word(access.literal))});
+                      {variable, isIndexed ? writer_.idOf(access.operands.back())
+                                           : writer_.number(word(access.literal))});
 }
 
 Id PortPrinter::printInput(const ir::Instruction& input) {

@@ -33,7 +33,7 @@ public:
     }
   }
 
-  Id entryId() const { return functions_.front(); }
+  Id idOf(const ir::Function& function) const { return functions_[function.id]; }
   bool hasTooManyCases() const { return hasTooManyCases_; }
 
   std::vector<uint32_t> takeAirLines() { return std::move(airLines_); }
@@ -143,6 +143,14 @@ private:
     open(std::exchange(loopExit_, outerExit));
   }
 
+  void printLaunch(const ir::Instruction& launch) {
+    Words operands = writer_.idsOf(launch.operands);
+    if (std::holds_alternative<ir::Resource*>(launch.subject))
+      operands.push_back(memory_.payloadVariable(launch.resource()));
+    writer_.code.add(Op::OpEmitMeshTasksEXT, operands);
+    isOpen_ = false;
+  }
+
   void printStatement(const ir::Instruction& instruction) {
     switch (instruction.op) {
     case ir::Op::Set:
@@ -176,6 +184,12 @@ private:
       break;
     case ir::Op::Output:
       ports_.printOutput(instruction);
+      break;
+    case ir::Op::SetMeshSize:
+      writer_.code.add(Op::OpSetMeshOutputsEXT, writer_.idsOf(instruction.operands));
+      break;
+    case ir::Op::LaunchMeshes:
+      printLaunch(instruction);
       break;
     case ir::Op::Fence:
     case ir::Op::Barrier:
@@ -254,10 +268,25 @@ Result<Printed> print(const ir::Module& module, const Options& options) {
   writer.require(spv::Capability::Shader);
   for (const ir::Instruction* instruction : module.overrides)
     writer.define(*instruction, printOverride(writer, *instruction));
-  FunctionPrinter printer(writer, module);
   Section functions;
+  std::vector<const ir::Function*> earlierStages;
+  if (module.patch)
+    earlierStages = {module.patch->vertexStage, module.patch->controlStage};
+  // A printer of its own gives each stage its own variables.
+  std::vector<Id> earlierIds;
+  for (const ir::Function* stage : earlierStages) {
+    FunctionPrinter printer(writer, module);
+    printer.print(*stage, functions);
+    earlierIds.push_back(printer.idOf(*stage));
+    declareEntryPoint(writer,
+                      stage == earlierStages.front() ? spv::ExecutionModel::Vertex
+                                                     : spv::ExecutionModel::TessellationControl,
+                      earlierIds.back());
+  }
+  FunctionPrinter printer(writer, module);
   for (const ir::Function& function : module.functions)
-    printer.print(function, functions);
+    if (!llvm::is_contained(earlierStages, &function))
+      printer.print(function, functions);
   writer.code = std::move(functions);
   if (printer.hasTooManyCases() || writer.interface.size() > kMaxGlobalVariables ||
       writer.newId() > kMaxIdBound)
@@ -265,7 +294,12 @@ Result<Printed> print(const ir::Module& module, const Options& options) {
                      "split the shader");
 
   Printed printed{.airLines = printer.takeAirLines()};
-  printEntryPoint(writer, module, printer.entryId(), options, printed.requirements);
+  printEntryPoint(writer, module, printer.idOf(module.functions.front()), options,
+                  printed.requirements);
+  if (module.patch)
+    writer.entryPoint.add(
+        Op::OpExecutionMode,
+        {earlierIds.back(), word(spv::ExecutionMode::OutputVertices), module.patch->controlPoints});
   printed.words = writer.finish(describeCapabilities(writer.capabilities(), printed.requirements));
   return printed;
 }

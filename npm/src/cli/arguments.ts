@@ -6,7 +6,7 @@ import { splitArguments } from "./destinations.js";
 export interface CommonFlags {
   entry?: string[];
   function?: string[];
-  stage: "auto" | "vertex" | "fragment" | "kernel" | "compute" | "passthrough";
+  stage: "auto" | "vertex" | "fragment" | "kernel" | "compute" | "object" | "mesh" | "passthrough";
   checkHashes: boolean;
   timeout: number;
   jobs?: number;
@@ -29,6 +29,11 @@ export interface TranslateFlags extends CommonFlags {
   pixelCoordinateSamplers?: number[];
   textureFormat?: Record<string, string>;
   sampleCount?: number;
+  tessellation?: Record<string, string | number | boolean>;
+  tileSize?: number[];
+  imageblockAttachments?: number[];
+  payloadLength?: number;
+  perPrimitive?: string[];
   explicitLoopSamples?: boolean;
   wordAccess?: boolean;
   subgroupSize?: number;
@@ -95,8 +100,13 @@ function assignments<T>(parse: (text: string) => T) {
   };
 }
 
+function setting(text: string): string | number | boolean {
+  if (text === "true" || text === "false") return text === "true";
+  return /^\d+$/.test(text) ? Number(text) : text;
+}
+
 function withSelection(command: Command): Command {
-  const stages = ["auto", "vertex", "fragment", "kernel", "compute", "passthrough"];
+  const stages = ["auto", "vertex", "fragment", "kernel", "compute", "object", "mesh", "passthrough"];
   return command
     .option("--entry <name>", "a function to select; repeatable (default: all)", append)
     .option("--function <name>", "the same as --entry", append)
@@ -132,6 +142,11 @@ function withTranslateOptions(command: Command): Command {
       assignments(String),
     )
     .option("--sample-count <n>", "the samples of a pixel in the render pass", wholeNumber)
+    .option("--tessellation <name=value>", "tessellator state, such as partitionMode=integer; repeatable", assignments(setting))
+    .option("--tile-size <width,height>", "fix the size of a tile", wholeNumbers)
+    .option("--imageblock-attachments <n,...>", "where an explicit imageblock is kept", appendNumbers)
+    .option("--payload-length <bytes>", "of an object function's payload", wholeNumber)
+    .option("--per-primitive <name>", "a fragment input that a mesh gives for each primitive; repeatable", append)
     .option("--explicit-loop-samples", "no implicit derivatives for samples in divergent loops")
     .option("--word-access", "read and write buffers by scalars")
     .option("--subgroup-size <lanes>", "the width that the host promises: 32 or 64", wholeNumber)
@@ -147,7 +162,7 @@ function linkCommand(): Command {
     .description("Translates a vertex and a fragment function for one pipeline.")
     .argument("<input>", "a .metallib, .air or .ll file, or - for standard input")
     .argument("[fragment-input]", "the file of the fragment function, if that is another", path)
-    .requiredOption("--vertex <name>", "the vertex function")
+    .requiredOption("--vertex <name>", "the vertex or mesh function")
     .requiredOption("--fragment <name>", "the fragment function")
     .option("-o, --output <folder>", "where to write (default: INPUT.out/)", path);
   return withTranslateOptions(command);

@@ -5,7 +5,7 @@ import { describeCorpus, openCorpus } from "../support/corpus.js";
 import { dispatch, draw } from "../support/harness.js";
 import { attachmentsFor, vertexDescriptorFor } from "./any-state.js";
 
-const outOfScope = /imageblock|tessellation|air\.intersect|_render_command/;
+const outOfScope = /air\.intersect|_render_command/;
 
 function isGraphics(library, { name, stage }) {
   if (stage !== "kernel") return stage === "vertex" || stage === "fragment";

@@ -403,14 +403,4 @@ describe("a fragment function", () => {
     expect(code).toMatch(/BuiltIn BaryCoordNoPerspKHR/);
     expect(reflection.requires.features).toEqual(["fragmentShaderBarycentric"]);
   });
-
-  test("whose result is an imageblock is refused by that name", () => {
-    const block = {
-      name: "color",
-      llvm: "{ half, half }",
-      metadata: () => `${operands("air.imageblock_data")}, ${named("Tile", "tile")}`,
-    };
-    const fragment = { outputs: [block], body: "%color = freeze { half, half } undef" };
-    expect(() => translate(stages({ fragment }), {}, "fs")).toThrow(/imageblocks \('Tile tile'\)/);
-  });
 });

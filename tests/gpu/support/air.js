@@ -126,10 +126,11 @@ function entryPoint({ name, args = [], outputs = [], body, attributes = [] }, ty
   const results = outputs.map(({ metadata }) => `\n  !{${metadata()}}`);
   const { type, body: text } = returning(outputs, body);
   const parameters = args.map((argument) => `${argument.llvm} %${argument.name}`).join(", ");
+  const rest = attributes.map((word) => (word.startsWith("!{") ? `, ${word}` : `, !"${word}"`));
   const pointer = typedPointers ? `${type} (${args.map(({ llvm }) => llvm).join(", ")})*` : "ptr";
   return {
     definition: `define ${type} @${name}(${parameters}) {\n${text}\n}`,
-    metadata: `!{${pointer} @${name}, !{${results}}, !{${inputs}}${attributes.map((word) => `, !"${word}"`)}}`,
+    metadata: `!{${pointer} @${name}, !{${results}}, !{${inputs}}${rest.join("")}}`,
   };
 }
 

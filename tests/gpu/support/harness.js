@@ -42,8 +42,12 @@ class Job {
     clear: typeof clear === "number" ? [clear, 0, 0, 0] : clear,
   });
 
-  function({ code, reflection, constants, buffers, textures, samplers, argumentBuffers }) {
+  function({ code, reflection, constants, buffers, textures, samplers, argumentBuffers, ...state }) {
     return {
+      buffersByRole: mapValues(state.buffersByRole, this.view),
+      tileSize: state.tileSize,
+      threadgroupSize: size3(state.threadgroupSize),
+      threadgroupMemory: state.threadgroupMemory,
       code: this.#blob(bytesOf(code)),
       reflection,
       constants: mapValues(constants, lanes),
@@ -101,6 +105,7 @@ export function dispatch(kernel, state) {
     threads: size3(state.threads),
     maxThreadgroupsAtOnce: state.maxThreadgroupsAtOnce,
     stageInOrigin: state.stageInOrigin,
+    colors: mapValues(state.colors, job.attachment),
   };
   const { compileOnly, timedRuns } = state;
   return job.run({ dispatch: command, compileOnly, timedRuns }, state.pointers);
@@ -108,9 +113,11 @@ export function dispatch(kernel, state) {
 
 /**
  * `vertex` and `fragment` are translations together with their arguments. `indices` is a
- * Uint16Array or Uint32Array. The rest is as in the harness's `Draw`.
+ * Uint16Array or Uint32Array. `vertex` may be a mesh function; it and `object` then have a
+ * `threadgroupSize`, and the draw has `threadgroups` or `threads`. The rest is as in the harness's `Draw`.
  */
 export function draw({
+  object,
   vertex,
   fragment,
   colors,
@@ -124,6 +131,9 @@ export function draw({
   const command = {
     count: indices?.length,
     ...state,
+    threadgroups: size3(state.threadgroups),
+    threads: size3(state.threads),
+    object: object && job.function(object),
     vertex: job.function(vertex),
     fragment: fragment && job.function(fragment),
     colors: mapValues(colors, job.attachment),

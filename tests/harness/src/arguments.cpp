@@ -50,6 +50,8 @@ uint32_t descriptorCount(const Function& function, const Binding& binding) {
 }
 
 const BufferView* bufferAt(const Function& function, const Binding& binding) {
+  if (binding.role)
+    return find(function.buffersByRole, *binding.role);
   return binding.metalIndex ? find(function.buffers, *binding.metalIndex) : nullptr;
 }
 

@@ -2,6 +2,8 @@
 
 #include "check.h"
 
+#include <algorithm>
+
 namespace metal2vulkan::harness {
 namespace {
 
@@ -17,7 +19,7 @@ VkBlendFactor factor(const std::string& word) {
 
 } // namespace
 
-std::vector<VkPipelineColorBlendAttachmentState> blendStates(const Draw& draw) {
+std::vector<VkPipelineColorBlendAttachmentState> blendStates(const Draw& draw, const Reflection& fragment) {
   VkPipelineColorBlendAttachmentState state{
       .colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
                         VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT};
@@ -27,6 +29,16 @@ std::vector<VkPipelineColorBlendAttachmentState> blendStates(const Draw& draw) {
     state.dstColorBlendFactor = state.dstAlphaBlendFactor = factor(draw.blend->at(1));
   }
   std::vector states(draw.colors.empty() ? 0 : draw.colors.rbegin()->first + 1, state);
+  if (fragment.planes.empty())
+    return states;
+  // An imageblock's planes do not blend, and what the function does not write stays as it is.
+  for (uint32_t index = 0; index < states.size(); ++index) {
+    const auto writesIt = [&](const Reflection::Variable& output) { return output.location == index; };
+    if (std::ranges::none_of(fragment.outputs, writesIt))
+      states[index] = {};
+    else if (fragment.planes.contains(index))
+      states[index].blendEnable = VK_FALSE;
+  }
   return states;
 }
 

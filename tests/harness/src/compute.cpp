@@ -2,6 +2,7 @@
 #include "multisample_copy.h"
 #include "pipeline_layout.h"
 #include "pipelines.h"
+#include "threadgroups.h"
 #include "timing.h"
 
 #include <algorithm>
@@ -9,41 +10,9 @@
 namespace metal2vulkan::harness {
 namespace {
 
-void specializeSize(Stage& stage, const Size3& size, const VkPhysicalDeviceLimits& limits) {
-  const Reflection::Threadgroup& threadgroup = stage.reflection().threadgroup;
-  const uint64_t threads = uint64_t{size[0]} * size[1] * size[2];
-  if (threads == 0)
-    badJob("the threadgroup is empty");
-  if (threadgroup.size && *threadgroup.size != size)
-    badJob("the module was translated for another threadgroup size");
-  if (threadgroup.maxThreads && threads > *threadgroup.maxThreads)
-    badJob("the kernel allows " + std::to_string(*threadgroup.maxThreads) +
-           " threads in a threadgroup");
-  if (threads > limits.maxComputeWorkGroupInvocations)
-    unsupported("the device has no threadgroups of " + std::to_string(threads) + " threads");
-  if (threadgroup.sizeIds)
-    for (size_t axis = 0; axis < size.size(); ++axis)
-      stage.specialize(threadgroup.sizeIds->at(axis), size.at(axis));
-}
-
-void specializeMemory(Stage& stage, const std::map<uint32_t, uint32_t>& lengths,
-                      const VkPhysicalDeviceLimits& limits) {
-  uint64_t total = stage.reflection().threadgroup.memory;
-  for (const auto& argument : stage.reflection().threadgroup.arguments) {
-    const auto length = lengths.find(argument.metalIndex);
-    if (!argument.lengthId || length == lengths.end())
-      continue;
-    stage.specialize(*argument.lengthId, length->second);
-    total += length->second;
-  }
-  if (total > limits.maxComputeSharedMemorySize)
-    unsupported("the device lacks " + std::to_string(total) + " bytes of threadgroup memory");
-}
-
 Stage kernelStage(const Instance& instance, const Dispatch& dispatch) {
   Stage stage(dispatch.kernel, VK_SHADER_STAGE_COMPUTE_BIT);
-  specializeSize(stage, dispatch.threadgroupSize, instance.limits());
-  specializeMemory(stage, dispatch.threadgroupMemory, instance.limits());
+  specializeThreadgroups(stage, {dispatch.threadgroupSize, dispatch.threadgroupMemory}, instance);
   return stage;
 }
 
@@ -54,21 +23,6 @@ Reflection::Requirements requirementsOf(const Stage& stage, const Resources& res
   return requirements;
 }
 
-Launch wholeGrid(const Dispatch& dispatch, const Reflection& reflection) {
-  Launch grid{.stageInOrigin = dispatch.stageInOrigin};
-  for (size_t axis = 0; axis < grid.threads.size(); ++axis) {
-    const uint32_t size = dispatch.threadgroupSize.at(axis);
-    const uint32_t threads =
-        dispatch.threads ? dispatch.threads->at(axis) : dispatch.threadgroups.at(axis) * size;
-    if (threads % size != 0 && !hasHiddenValue(reflection, "grid_size"))
-      badJob(
-          "the grid is not a multiple of the threadgroup, and the module is not for exact grids");
-    grid.threads.at(axis) = threads;
-    grid.threadgroups.at(axis) = (threads + size - 1) / size;
-  }
-  return grid;
-}
-
 class ComputeJob {
 public:
   ComputeJob(Instance& instance, const Dispatch& dispatch, const Resources& resources)
@@ -77,24 +31,18 @@ public:
 
   VkPipeline createPipeline() {
     VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                     .stage = stage_.describe(session_),
+                                     .stage = stage_.describe(session_).front(),
                                      .layout = layout_.handle()};
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups{
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO};
-    if (const auto size = stage_.reflection().requirements.subgroupSize) {
-      subgroups.requiredSubgroupSize = *size;
-      info.stage.pNext = &subgroups;
-      info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
-    }
     return session_.createPipeline(vkCreateComputePipelines, info);
   }
 
   void run(Resources& resources) {
-    const Launch grid = wholeGrid(dispatch_, stage_.reflection());
+    Launch grid = wholeGrid(dispatch_.threadgroupSize, dispatch_.threadgroups, dispatch_.threads, stage_.reflection());
+    grid.stageInOrigin = dispatch_.stageInOrigin;
     VkPipeline pipeline = createPipeline();
     Memory memory(session_, resources);
     vkCmdBindPipeline(session_.commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_COMPUTE);
+    layout_.bindArguments(memory, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch_.colors);
     Timing timing(session_, resources.milliseconds);
     timing.record([&] { recordDispatches(memory, grid); });
     memory.finish();

@@ -14,6 +14,7 @@ constexpr const char* kAtomicFloat = "VK_EXT_shader_atomic_float";
 constexpr const char* kAtomicFloat2 = "VK_EXT_shader_atomic_float2";
 constexpr const char* kInterlock = "VK_EXT_fragment_shader_interlock";
 constexpr const char* kAttachmentOrder = "VK_EXT_rasterization_order_attachment_access";
+constexpr const char* kMesh = "VK_EXT_mesh_shader";
 constexpr const char* kBarycentric = "VK_KHR_fragment_shader_barycentric";
 
 } // namespace
@@ -31,6 +32,7 @@ DeviceFeatures::DeviceFeatures(const std::set<std::string>& extensions) : extens
   link(atomicFloat2_, kAtomicFloat2);
   link(interlock_, kInterlock);
   link(attachmentOrder_, kAttachmentOrder);
+  link(mesh_, kMesh);
   link(barycentric_, kBarycentric);
 }
 
@@ -104,6 +106,8 @@ VkBool32& DeviceFeatures::operator[](const std::string& name) {
       FEATURE(interlock_, kInterlock, fragmentShaderPixelInterlock),
       FEATURE(attachmentOrder_, kAttachmentOrder, rasterizationOrderColorAttachmentAccess),
       FEATURE(barycentric_, kBarycentric, fragmentShaderBarycentric),
+      FEATURE(mesh_, kMesh, taskShader),
+      FEATURE(mesh_, kMesh, meshShader),
       FEATURE(demote_, kDemote, shaderDemoteToHelperInvocation),
       FEATURE(subgroupSize_, kSubgroupSize, subgroupSizeControl),
       FEATURE(subgroupSize_, kSubgroupSize, computeFullSubgroups),
@@ -146,7 +150,8 @@ bool propertyByName(const VkPhysicalDeviceVulkan12Properties& properties, const 
 #undef PROPERTY
 }
 
-uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const std::string& name) {
+uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const VkPhysicalDeviceMeshShaderPropertiesEXT& mesh, const std::string& name) {
+#define MESH_LIMIT(member) {#member, mesh.member}
 #define LIMIT(member)                                                                              \
   {                                                                                                \
     #member, limits.member                                                                         \
@@ -181,8 +186,25 @@ uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const std::string& na
                               LIMIT(maxComputeWorkGroupSize[0]),
                               LIMIT(maxComputeWorkGroupSize[1]),
                               LIMIT(maxComputeWorkGroupSize[2]),
+LIMIT(maxTessellationControlPerVertexInputComponents),
+LIMIT(maxTessellationControlPerVertexOutputComponents),
+LIMIT(maxTessellationEvaluationInputComponents),
+LIMIT(maxTessellationEvaluationOutputComponents),
+MESH_LIMIT(maxTaskSharedMemorySize),
+MESH_LIMIT(maxTaskWorkGroupInvocations),
+MESH_LIMIT(maxTaskWorkGroupSize[0]),
+MESH_LIMIT(maxTaskWorkGroupSize[1]),
+MESH_LIMIT(maxTaskWorkGroupSize[2]),
+MESH_LIMIT(maxMeshSharedMemorySize),
+MESH_LIMIT(maxMeshWorkGroupInvocations),
+MESH_LIMIT(maxMeshWorkGroupSize[0]),
+MESH_LIMIT(maxMeshWorkGroupSize[1]),
+MESH_LIMIT(maxMeshWorkGroupSize[2]),
+MESH_LIMIT(maxMeshOutputComponents),
+MESH_LIMIT(maxMeshOutputPrimitives),
                           });
 #undef LIMIT
+#undef MESH_LIMIT
 }
 
 } // namespace metal2vulkan::harness

@@ -3,6 +3,7 @@
 #include "check.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace metal2vulkan::harness {
 namespace {
@@ -32,7 +33,10 @@ std::vector<uint32_t> launchWords(const std::string& role, const Launch& launch)
                                         {"stage_in_size", words(launch.threads)},
                                         {"amplification_id", word(launch.amplificationId)},
                                         {"amplification_count", word(launch.amplificationCount)},
-                                        {"sample_count", word(launch.samples)}});
+                                        {"patch_start", word(launch.patchStart)},
+{"factor_instance_stride", word(launch.patches.factorInstanceStride)},
+{"factor_scale", word(std::bit_cast<uint32_t>(launch.patches.factorScale))},
+{"sample_count", word(launch.samples)}});
 }
 
 std::vector<uint32_t> slotWords(const Reflection::HiddenValue& value, uint32_t index,

@@ -14,6 +14,8 @@ struct Launch {
   uint32_t amplificationId = 0;
   uint32_t amplificationCount = 1;
   uint32_t samples = 1;
+  uint32_t patchStart = 0;
+  Patches patches;
 };
 
 bool hasHiddenValue(const Reflection& reflection, const std::string& role,

@@ -171,6 +171,8 @@ void Instance::choosePhysicalDevice() {
          vkEnumerateDeviceExtensionProperties(physicalDevice_, nullptr, out...);
        }))
     extensions_.insert(extension.extensionName);
+  if (extensions_.contains(VK_EXT_MESH_SHADER_EXTENSION_NAME))
+    meshLimits_ = queryProperties<VkPhysicalDeviceMeshShaderPropertiesEXT>(physicalDevice_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT);
 }
 
 void Instance::checkSubgroupSize(uint32_t size) const {
@@ -182,7 +184,7 @@ void Instance::checkSubgroupSize(uint32_t size) const {
 
 VkDevice Instance::device(const Reflection::Requirements& requirements) {
   for (const auto& [name, least] : requirements.limits)
-    if (limitByName(limits_, name) < least)
+    if (limitByName(limits_, meshLimits_, name) < least)
       unsupported(info_.name + " has a " + name + " below " + std::to_string(least));
   for (const std::string& name : requirements.extensions)
     if (!extensions_.contains(name))

@@ -46,6 +46,7 @@ private:
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
   VkPhysicalDevice physicalDevice_ = VK_NULL_HANDLE;
   VkPhysicalDeviceLimits limits_{};
+  VkPhysicalDeviceMeshShaderPropertiesEXT meshLimits_{};
   VkPhysicalDeviceVulkan12Properties properties_{};
   DeviceInfo info_;
   uint32_t queueFamily_ = 0;

@@ -83,6 +83,8 @@ Function readFunction(const Json& json, const std::vector<Bytes>& blobs) {
   readMap(json, "textures", function.textures, readNumber);
   readMap(json, "samplers", function.samplers, readSampler);
   readMap(json, "argumentBuffers", function.argumentBuffers, readArgumentBuffer);
+  readMap(json, "buffersByRole", function.buffersByRole, readView);
+  readOptional(json, "tileSize", function.tileSize);
   return function;
 }
 
@@ -116,6 +118,24 @@ Indices readIndices(const Json& json) {
   return indices;
 }
 
+Threadgroups readThreadgroups(const Json& json) {
+  Threadgroups threadgroups;
+  readOptional(json, "threadgroupSize", threadgroups.size);
+  readMap(json, "threadgroupMemory", threadgroups.memory, readNumber);
+  return threadgroups;
+}
+
+Meshes readMeshes(const Json& json, const std::vector<Bytes>& blobs) {
+  Meshes meshes{.meshThreadgroups = readThreadgroups(json.at("vertex"))};
+  if (json.contains("object")) {
+    meshes.object = readFunction(json.at("object"), blobs);
+    meshes.objectThreadgroups = readThreadgroups(json.at("object"));
+  }
+  readOptional(json, "threadgroups", meshes.threadgroups);
+  readOptional(json, "threads", meshes.threads);
+  return meshes;
+}
+
 } // namespace
 
 Resources readResources(const Json& json, const std::vector<Bytes>& blobs) {
@@ -140,6 +160,7 @@ Dispatch readDispatch(const Json& json, const std::vector<Bytes>& blobs) {
   readOptional(json, "threads", dispatch.threads);
   readOptional(json, "maxThreadgroupsAtOnce", dispatch.maxThreadgroupsAtOnce);
   readOptional(json, "stageInOrigin", dispatch.stageInOrigin);
+  readMap(json, "colors", dispatch.colors, readAttachment);
   return dispatch;
 }
 
@@ -148,6 +169,10 @@ Draw readDraw(const Json& json, const std::vector<Bytes>& blobs) {
   draw.vertex = readFunction(json.at("vertex"), blobs);
   if (json.contains("fragment"))
     draw.fragment = readFunction(json.at("fragment"), blobs);
+  if (json.at("vertex").at("reflection").value("stage", "") == "mesh")
+    draw.meshes = readMeshes(json, blobs);
+  readOptional(json, "factorInstanceStride", draw.patches.factorInstanceStride);
+  readOptional(json, "factorScale", draw.patches.factorScale);
   readMap(json, "attributes", draw.attributes, readAttribute);
   readMap(json, "layouts", draw.layouts, readLayout);
   readMap(json, "colors", draw.colors, readAttachment);

@@ -38,6 +38,7 @@ Reflection::Binding readBinding(const Json& json) {
   json.at("count").get_to(binding.count);
   readOptional(json, "metalIndex", binding.metalIndex);
   readOptional(json, "compares", binding.compares);
+  readOptional(json, "role", binding.role);
   if (json.contains("member"))
     binding.member = readMember(json.at("member"));
   if (binding.kind == "buffer") {
@@ -128,8 +129,14 @@ Reflection read(const Json& json) {
   reflection.outputs = readEach(json.at("outputs"), readVariable);
   reflection.constants = readEach(json.at("constants"), readConstant);
   reflection.pushConstants = readEach(json.at("pushConstants"), readHiddenValue);
-  if (reflection.stage == "kernel")
+  if (reflection.stage != "vertex" && reflection.stage != "fragment")
     reflection.threadgroup = readThreadgroup(json.at("threadgroup"));
+  const auto part = [&](const char* key) { return json.value(key, Json::object()); };
+  readOptional(part("tessellation"), "controlPoints", reflection.controlPoints);
+  readOptional(part("tile"), "size", reflection.tileSize);
+  readOptional(part("tile"), "sizeIds", reflection.tileSizeIds);
+  readOptional(part("payload"), "length", reflection.payloadLength);
+  readOptional(part("imageblock"), "attachments", reflection.planes);
   reflection.requirements = readRequirements(json.at("requires"));
   return reflection;
 }

@@ -45,6 +45,7 @@ struct Reflection {
     std::optional<Sampler> state;
     std::optional<bool> compares;
     std::optional<Member> member;
+    std::optional<std::string> role;
   };
 
   struct Variable {
@@ -98,6 +99,13 @@ struct Reflection {
   std::vector<Constant> constants;
   std::vector<HiddenValue> pushConstants;
   Threadgroup threadgroup;
+  /// Of a patch, for a post-tessellation function.
+  std::optional<uint32_t> controlPoints;
+  std::optional<std::array<uint32_t, 2>> tileSize;
+  std::optional<std::array<uint32_t, 2>> tileSizeIds;
+  std::optional<uint32_t> payloadLength;
+  /// The attachments that hold an explicit imageblock.
+  std::set<uint32_t> planes;
   Requirements requirements;
 };
 

@@ -5,6 +5,7 @@
 #include "pipelines.h"
 #include "render_pass.h"
 #include "sampler.h"
+#include "threadgroups.h"
 #include "timing.h"
 
 #include <algorithm>
@@ -12,8 +13,22 @@
 namespace metal2vulkan::harness {
 namespace {
 
-std::vector<Stage> drawStages(const Draw& draw) {
-  std::vector<Stage> stages{{draw.vertex, VK_SHADER_STAGE_VERTEX_BIT}};
+void addMeshStages(const Instance& instance, const Meshes& meshes, std::vector<Stage>& stages) {
+  specializeThreadgroups(stages.front(), meshes.meshThreadgroups, instance);
+  if (!meshes.object)
+    return;
+  Stage& object = stages.emplace_back(*meshes.object, VK_SHADER_STAGE_TASK_BIT_EXT);
+  specializeThreadgroups(object, meshes.objectThreadgroups, instance);
+  const auto payload = stages.front().reflection().payloadLength;
+  if (payload && payload != object.reflection().payloadLength)
+    badJob("the object and the mesh function disagree on the payload's length");
+}
+
+/// The vertex or mesh function comes first, then any object function, then any fragment function.
+std::vector<Stage> drawStages(const Instance& instance, const Draw& draw) {
+  std::vector<Stage> stages{{draw.vertex, draw.meshes ? VK_SHADER_STAGE_MESH_BIT_EXT : VK_SHADER_STAGE_VERTEX_BIT}};
+  if (draw.meshes)
+    addMeshStages(instance, *draw.meshes, stages);
   if (draw.fragment)
     stages.emplace_back(*draw.fragment, VK_SHADER_STAGE_FRAGMENT_BIT);
   return stages;
@@ -121,18 +136,18 @@ VkPipelineDepthStencilStateCreateInfo depthState(const Draw& draw) {
 class RenderJob {
 public:
   RenderJob(Instance& instance, const Draw& draw, const Resources& resources)
-      : draw_(draw), stages_(drawStages(draw)), input_(vertexInput(draw, stages_[0].reflection())),
+      : draw_(draw), stages_(drawStages(instance, draw)), input_(vertexInput(draw, stages_[0].reflection())),
         session_(instance, requirementsOf(draw, stages_, resources)), layout_(session_, stages_),
         pass_(session_, draw, resources, fetchedColors(stages_)) {
     // Without a fragment function the draw serves to capture the results as they are.
-    if (stages_.size() > 1)
+    if (draw.fragment)
       specializeCounts(stages_[0]);
   }
 
   VkPipeline createPipeline() {
-    std::vector<VkPipelineShaderStageCreateInfo> stages(stages_.size());
-    std::ranges::transform(stages_, stages.begin(),
-                           [&](Stage& stage) { return stage.describe(session_); });
+    std::vector<VkPipelineShaderStageCreateInfo> stages;
+    for (Stage& stage : stages_)
+      std::ranges::copy(stage.describe(session_), std::back_inserter(stages));
     const VkPipelineVertexInputStateCreateInfo vertices{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
         .vertexBindingDescriptionCount = countOf(input_.bindings),
@@ -150,7 +165,7 @@ public:
     const VkPipelineMultisampleStateCreateInfo multisampling{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = pass_.samples()};
-    const auto targets = blendStates(draw_);
+    const auto targets = blendStates(draw_, stages_.back().reflection());
     const VkPipelineColorBlendStateCreateInfo blending{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
         .flags =
@@ -159,7 +174,10 @@ public:
                 : 0U,
         .attachmentCount = countOf(targets),
         .pAttachments = targets.data()};
-    const auto assembly = inputAssembly(draw_);
+    auto assembly = inputAssembly(draw_);
+    const VkPipelineTessellationStateCreateInfo patches{.sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = verticesPerItem()};
+    if (stages_[0].reflection().controlPoints)
+      assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
     const auto rasterizer = rasterization(draw_);
     const auto depth = depthState(draw_);
     return session_.createPipeline(
@@ -169,6 +187,7 @@ public:
                                      .pStages = stages.data(),
                                      .pVertexInputState = &vertices,
                                      .pInputAssemblyState = &assembly,
+.pTessellationState = &patches,
                                      .pViewportState = &viewports,
                                      .pRasterizationState = &rasterizer,
                                      .pMultisampleState = &multisampling,
@@ -193,12 +212,31 @@ public:
 private:
   void recordPass(Memory& memory) {
     pass_.begin(memory);
-    Launch launch{.amplificationCount = draw_.amplification, .samples = pass_.samples()};
+    Launch launch = draw_.meshes ? meshGrid(*draw_.meshes) : Launch{};
+    launch.amplificationCount = draw_.amplification;
+    launch.samples = pass_.samples();
+    launch.patchStart = draw_.start;
+    launch.patches = draw_.patches;
     for (; launch.amplificationId < draw_.amplification; ++launch.amplificationId) {
       layout_.pushHiddenValues(memory, launch);
-      recordDraw(memory);
+      if (draw_.meshes)
+        recordMeshes(launch.threadgroups);
+      else
+        recordDraw(memory);
     }
     vkCmdEndRenderPass(session_.commands());
+  }
+
+  [[nodiscard]] uint32_t verticesPerItem() const { return stages_[0].reflection().controlPoints.value_or(1); }
+
+  [[nodiscard]] Launch meshGrid(const Meshes& meshes) const {
+    const Threadgroups& first = meshes.object ? meshes.objectThreadgroups : meshes.meshThreadgroups;
+    return wholeGrid(first.size, meshes.threadgroups, meshes.threads, stages_[meshes.object ? 1 : 0].reflection());
+  }
+
+  void recordMeshes(const Size3& threadgroups) {
+    const auto drawMeshes = reinterpret_cast<PFN_vkCmdDrawMeshTasksEXT>(vkGetDeviceProcAddr(session_.device(), "vkCmdDrawMeshTasksEXT"));
+    drawMeshes(session_.commands(), threadgroups[0], threadgroups[1], threadgroups[2]);
   }
 
   void specializeCounts(Stage& vertex) const {
@@ -221,8 +259,10 @@ private:
 
   void recordDraw(const Memory& memory) {
     VkCommandBuffer commands = session_.commands();
+    const uint32_t count = draw_.count * verticesPerItem();
+    const uint32_t start = draw_.start * verticesPerItem();
     if (!draw_.indices) {
-      vkCmdDraw(commands, draw_.count, draw_.instances, draw_.start, draw_.baseInstance);
+      vkCmdDraw(commands, count, draw_.instances, start, draw_.baseInstance);
       return;
     }
     const auto& [view, bytesPerIndex, baseVertex] = *draw_.indices;
@@ -230,7 +270,7 @@ private:
       badJob("an index has 2 or 4 bytes");
     vkCmdBindIndexBuffer(commands, memory.buffer(view).handle, view.offset,
                          bytesPerIndex == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
-    vkCmdDrawIndexed(commands, draw_.count, draw_.instances, draw_.start, baseVertex,
+    vkCmdDrawIndexed(commands, count, draw_.instances, start, baseVertex,
                      draw_.baseInstance);
   }
 

@@ -11,6 +11,8 @@ namespace {
 const char* stageName(VkShaderStageFlagBits flag) {
   if (flag == VK_SHADER_STAGE_COMPUTE_BIT)
     return "kernel";
+  if (flag == VK_SHADER_STAGE_TASK_BIT_EXT || flag == VK_SHADER_STAGE_MESH_BIT_EXT)
+    return flag == VK_SHADER_STAGE_TASK_BIT_EXT ? "object" : "mesh";
   return flag == VK_SHADER_STAGE_VERTEX_BIT ? "vertex" : "fragment";
 }
 
@@ -34,6 +36,19 @@ Stage::Stage(const Function& function, VkShaderStageFlagBits flag)
       specializeLane(constant.ids[lane], laneType, given->second[lane]);
     specialize<VkBool32>(constant.definedId, VK_TRUE);
   }
+  if (!function.tileSize)
+    return;
+  if (reflection_.tileSize.value_or(*function.tileSize) != *function.tileSize)
+    badJob("the module was translated for another tile size");
+  if (const auto& ids = reflection_.tileSizeIds)
+    for (size_t axis = 0; axis < ids->size(); ++axis)
+      specialize(ids->at(axis), function.tileSize->at(axis));
+}
+
+VkShaderStageFlags Stage::flag() const {
+  if (!reflection_.controlPoints)
+    return flag_;
+  return flag_ | VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
 }
 
 void Stage::specializeLane(uint32_t id, const std::string& type, const Lane& lane) {
@@ -73,13 +88,23 @@ void Stage::addRequirements(Reflection::Requirements& requirements) const {
       addFeatures(sampler, requirements.features);
 }
 
-VkPipelineShaderStageCreateInfo Stage::describe(Session& session) {
+std::vector<VkPipelineShaderStageCreateInfo> Stage::describe(Session& session) {
   specialization_ = {countOf(entries_), entries_.data(), values_.size(), values_.data()};
-  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-          .stage = flag_,
+  VkPipelineShaderStageCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
           .module = session.createShader(function_->code),
           .pName = reflection_.entryPoint.c_str(),
           .pSpecializationInfo = &specialization_};
+  if (const auto size = reflection_.requirements.subgroupSize) {
+    subgroups_.requiredSubgroupSize = *size;
+    info.pNext = &subgroups_;
+    info.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  }
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  for (VkShaderStageFlags rest = flag(); rest != 0; rest &= rest - 1) {
+    info.stage = static_cast<VkShaderStageFlagBits>(rest & -rest);
+    stages.push_back(info);
+  }
+  return stages;
 }
 
 } // namespace metal2vulkan::harness

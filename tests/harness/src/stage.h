@@ -12,7 +12,8 @@ public:
 
   [[nodiscard]] const Function& function() const { return *function_; }
   [[nodiscard]] const Reflection& reflection() const { return reflection_; }
-  [[nodiscard]] VkShaderStageFlagBits flag() const { return flag_; }
+  /// A post-tessellation function is three of Vulkan's stages.
+  [[nodiscard]] VkShaderStageFlags flag() const;
 
   template <typename T> void specialize(uint32_t id, T value) {
     entries_.push_back({id, countOf(values_), sizeof value});
@@ -23,8 +24,8 @@ public:
   /// Adds what the reflection requires, and what the function's samplers take.
   void addRequirements(Reflection::Requirements& requirements) const;
 
-  /// Creates the module. The result points into this object.
-  VkPipelineShaderStageCreateInfo describe(Session& session);
+  /// Creates the module, and describes each of its stages. The result points into this object.
+  std::vector<VkPipelineShaderStageCreateInfo> describe(Session& session);
 
 private:
   void specializeLane(uint32_t id, const std::string& type, const Lane& lane);
@@ -35,6 +36,7 @@ private:
   std::vector<VkSpecializationMapEntry> entries_;
   Bytes values_;
   VkSpecializationInfo specialization_{};
+  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups_{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO};
 };
 
 } // namespace metal2vulkan::harness

@@ -107,6 +107,12 @@ bool writesForEachSampleUnseen(const ir::Module& module) {
 } // namespace
 
 Failure refuseMissingOperations(const ir::Module& module) {
+  if (module.patch)
+    return lacks("tessellation");
+  if (module.meshCounts)
+    return lacks("object or mesh functions");
+  if (module.imageblock || module.tile)
+    return lacks("imageblocks or tiles");
   Failure failure;
   ir::walk(module, [&](const ir::Instruction& instruction) {
     if (failure)

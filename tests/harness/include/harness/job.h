@@ -91,6 +91,17 @@ struct Function {
   std::map<uint32_t, size_t> textures;
   std::map<uint32_t, Sampler> samplers;
   std::map<uint32_t, ArgumentBuffer> argumentBuffers;
+  /// The buffers that have no slot, by the `role` of their binding.
+  std::map<std::string, BufferView> buffersByRole;
+  /// The width and height of the render pass's tiles.
+  std::optional<std::array<uint32_t, 2>> tileSize;
+};
+
+struct Attachment {
+  /// An index into `Resources::textures`. Level 0 is drawn to, with all its layers.
+  size_t texture = 0;
+  /// Without it the contents are loaded. A depth or stencil attachment uses the first value.
+  std::optional<std::array<double, 4>> clear;
 };
 
 struct Dispatch {
@@ -108,6 +119,8 @@ struct Dispatch {
   uint32_t maxThreadgroupsAtOnce = UINT32_MAX;
   /// The origin of `setStageInRegion`, whose size is the grid's.
   Size3 stageInOrigin{};
+  /// The attachments of a tile function's render pass, by `[[color(n)]]`. They are never cleared.
+  std::map<uint32_t, Attachment> colors;
 };
 
 struct VertexAttribute {
@@ -123,13 +136,6 @@ struct VertexLayout {
   bool perInstance = false;
 };
 
-struct Attachment {
-  /// An index into `Resources::textures`. Level 0 is drawn to, with all its layers.
-  size_t texture = 0;
-  /// Without it the contents are loaded. A depth or stencil attachment uses the first value.
-  std::optional<std::array<double, 4>> clear;
-};
-
 struct Indices {
   BufferView view;
   /// 2 or 4.
@@ -137,9 +143,36 @@ struct Indices {
   int32_t baseVertex = 0;
 };
 
+/// What `drawPatches` needs besides its buffers.
+struct Patches {
+  uint32_t factorInstanceStride = 0;
+  float factorScale = 1;
+};
+
+/// The threadgroups of an object or mesh function.
+struct Threadgroups {
+  Size3 size{1, 1, 1};
+  /// Bytes of `[[threadgroup(n)]]`, by n.
+  std::map<uint32_t, uint32_t> memory;
+};
+
+struct Meshes {
+  std::optional<Function> object;
+  Threadgroups objectThreadgroups;
+  Threadgroups meshThreadgroups;
+  /// `drawMeshThreadgroups`, of the first of the two functions.
+  Size3 threadgroups{1, 1, 1};
+  /// `drawMeshThreads`, which replaces `threadgroups`.
+  std::optional<Size3> threads;
+};
+
 /// One render pass with one draw. Viewports have a positive height.
 struct Draw {
+  /// With `meshes`, the mesh function.
   Function vertex;
+  std::optional<Meshes> meshes;
+  /// For a post-tessellation vertex function.
+  Patches patches;
   std::optional<Function> fragment;
   /// By `[[attribute(n)]]`.
   std::map<uint32_t, VertexAttribute> attributes;
@@ -163,7 +196,7 @@ struct Draw {
   /// `clockwise` or `counterClockwise`, as seen in the picture.
   std::string frontFacing = "clockwise";
   std::optional<Indices> indices;
-  /// Of vertices, or of indices when there are any.
+  /// Of vertices, of indices when there are any, or of patches.
   uint32_t start = 0;
   uint32_t count = 0;
   uint32_t baseInstance = 0;
