@@ -32,7 +32,12 @@ export interface StageInput {
       {
         stride: number;
         /** `threadPositionInGridX` by default. */
-        stepFunction?: "constant" | `threadPositionInGrid${"X" | "Y"}${"" | "Indexed"}` | "perInstance" | "perPatch" | `perPatchControlPoint${"" | "Indexed"}`;
+        stepFunction?:
+          | "constant"
+          | `threadPositionInGrid${"X" | "Y"}${"" | "Indexed"}`
+          | "perInstance"
+          | "perPatch"
+          | `perPatchControlPoint${"" | "Indexed"}`;
       }
     >
   >;
@@ -96,7 +101,9 @@ export interface TranslateOptions {
   /** Runs SPIRV-Tools' validator on the result. True by default. */
   validate?: boolean;
   /** Descriptor sets and binding bases, for each stage. */
-  bindings?: Partial<Record<"kernel" | "vertex" | "fragment" | "object" | "mesh", Partial<BindingLayout>>>;
+  bindings?: Partial<
+    Record<"kernel" | "vertex" | "fragment" | "object" | "mesh", Partial<BindingLayout>>
+  >;
   /** `dispatchThreads`: the grid need not be a multiple of the threadgroup. */
   exactGrid?: boolean;
   /** Lets the host split a grid into several dispatches, each with its first threadgroup's position. */

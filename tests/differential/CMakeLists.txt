@@ -13,7 +13,8 @@ precompile_headers(differential_runner <algorithm> <cmath> <filesystem> <functio
 add_executable(differential src/main.cpp)
 target_link_libraries(differential PRIVATE differential_runner)
 
-add_executable(differential-tests tests/runner_test.cpp tests/seeded_faults_test.cpp)
+add_executable(differential-tests tests/runner_test.cpp tests/seeded_faults_test.cpp
+                                  tests/stages_test.cpp)
 target_link_libraries(differential-tests PRIVATE differential_runner metal2vulkan::spirv GTest::gmock_main)
 precompile_headers(differential-tests <gmock/gmock.h>)
 gtest_discover_tests(differential-tests)

@@ -1,5 +1,5 @@
-add_library(reference_compiler OBJECT src/compiler.cpp src/globals.cpp src/instrument.cpp
-                                      src/resumable.cpp src/signature.cpp)
+add_library(reference_compiler OBJECT src/compiler.cpp src/flatten.cpp src/globals.cpp
+                                      src/instrument.cpp src/resumable.cpp src/signature.cpp)
 target_include_directories(reference_compiler PRIVATE include)
 target_link_libraries(reference_compiler PRIVATE metal2vulkan::llvm)
 precompile_llvm_headers(reference_compiler)

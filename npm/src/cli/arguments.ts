@@ -106,7 +106,16 @@ function setting(text: string): string | number | boolean {
 }
 
 function withSelection(command: Command): Command {
-  const stages = ["auto", "vertex", "fragment", "kernel", "compute", "object", "mesh", "passthrough"];
+  const stages = [
+    "auto",
+    "vertex",
+    "fragment",
+    "kernel",
+    "compute",
+    "object",
+    "mesh",
+    "passthrough",
+  ];
   return command
     .option("--entry <name>", "a function to select; repeatable (default: all)", append)
     .option("--function <name>", "the same as --entry", append)
@@ -142,11 +151,23 @@ function withTranslateOptions(command: Command): Command {
       assignments(String),
     )
     .option("--sample-count <n>", "the samples of a pixel in the render pass", wholeNumber)
-    .option("--tessellation <name=value>", "tessellator state, such as partitionMode=integer; repeatable", assignments(setting))
+    .option(
+      "--tessellation <name=value>",
+      "tessellator state, such as partitionMode=integer; repeatable",
+      assignments(setting),
+    )
     .option("--tile-size <width,height>", "fix the size of a tile", wholeNumbers)
-    .option("--imageblock-attachments <n,...>", "where an explicit imageblock is kept", appendNumbers)
+    .option(
+      "--imageblock-attachments <n,...>",
+      "where an explicit imageblock is kept",
+      appendNumbers,
+    )
     .option("--payload-length <bytes>", "of an object function's payload", wholeNumber)
-    .option("--per-primitive <name>", "a fragment input that a mesh gives for each primitive; repeatable", append)
+    .option(
+      "--per-primitive <name>",
+      "a fragment input that a mesh gives for each primitive; repeatable",
+      append,
+    )
     .option("--explicit-loop-samples", "no implicit derivatives for samples in divergent loops")
     .option("--word-access", "read and write buffers by scalars")
     .option("--subgroup-size <lanes>", "the width that the host promises: 32 or 64", wholeNumber)

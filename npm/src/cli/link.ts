@@ -77,7 +77,15 @@ export async function link(
   const reports = plan.map(({ stage, code: output }): Report => {
     const { reflection, diagnostics } = pipeline[stage];
     const entry = flags[stage];
-    return { input: inputs[stage], entry, stage: reflection.stage, ok: true, output, reflection, diagnostics };
+    return {
+      input: inputs[stage],
+      entry,
+      stage: reflection.stage,
+      ok: true,
+      output,
+      reflection,
+      diagnostics,
+    };
   });
   for (const { stage } of plan) {
     await terminal.reportDiagnostics(inputs[stage], pipeline[stage].diagnostics);

@@ -76,10 +76,17 @@ std::vector<std::string> Assembly::definitionOf(const std::string& id) const {
   throw std::runtime_error("the module does not declare " + id);
 }
 
+const std::string& Assembly::lastEntryPoint() const {
+  return *std::find_if(lines_.rbegin(), lines_.rend(),
+                       [](const std::string& line) { return line.starts_with("OpEntryPoint "); });
+}
+
 std::string Assembly::findVariable(const std::string& storage,
                                    const std::string& decoration) const {
+  const std::vector<std::string> own = wordsOf(lastEntryPoint());
   for (const std::string& line : lines_)
-    if (decorates(line, decoration) && definitionOf(wordsOf(line)[1]).at(2) == storage)
+    if (decorates(line, decoration) && std::ranges::count(own, wordsOf(line)[1]) != 0 &&
+        definitionOf(wordsOf(line)[1]).at(2) == storage)
       return wordsOf(line)[1];
   return {};
 }
@@ -101,14 +108,13 @@ void Assembly::store(const std::string& pointer, const std::string& value) {
 std::vector<uint32_t> Assembly::assemble() {
   const std::string nothing = declare("OpTypeVoid");
   const std::string signature = declare("OpTypeFunction " + nothing);
-  std::string entry;
+  const std::string entry = wordsOf(lastEntryPoint()).at(2);
   std::string text;
   for (std::string line : lines_) {
-    if (line.starts_with("OpEntryPoint ")) {
-      entry = wordsOf(line).at(2);
+    const bool isEntry = line == lastEntryPoint();
+    if (isEntry)
       line += interface_;
-    }
-    if (line.starts_with("OpEntryPoint ") || line.starts_with("OpExecutionMode"))
+    if (isEntry || (line.starts_with("OpExecutionMode") && wordsOf(line).at(1) == entry))
       line.replace(line.find(entry), entry.size(), "%wrapper");
     if (defines(line, "OpType"))
       text += std::exchange(annotations_, {});

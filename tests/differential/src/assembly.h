@@ -7,7 +7,8 @@
 namespace metal2vulkan::differential {
 
 /// A SPIR-V module as lines of text, to which declarations can be added, and code that runs after
-/// its entry point. Ids are written as in the text, such as `%12`. Throws `std::runtime_error`.
+/// its last entry point. Ids are written as in the text, such as `%12`. Throws
+/// `std::runtime_error`.
 class Assembly {
 public:
   explicit Assembly(const std::string& text);
@@ -20,7 +21,7 @@ public:
 
   std::string addVariable(const std::string& storage, const std::string& type,
                           const std::vector<std::string>& decorations);
-  /// Empty if there is none.
+  /// Among those of the last entry point. Empty if there is none.
   [[nodiscard]] std::string findVariable(const std::string& storage,
                                          const std::string& decoration) const;
   [[nodiscard]] std::string pointeeOf(const std::string& variable) const;
@@ -34,6 +35,8 @@ private:
   std::string newId() { return "%added" + std::to_string(ids_++); }
   /// The words of the instruction that gives this id, from its opcode.
   [[nodiscard]] std::vector<std::string> definitionOf(const std::string& id) const;
+
+  [[nodiscard]] const std::string& lastEntryPoint() const;
 
   /// Up to the first function.
   std::vector<std::string> lines_;

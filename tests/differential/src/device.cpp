@@ -96,6 +96,8 @@ public:
     arguments.function.code = translation->words;
     arguments.function.reflection = translation->reflection;
     try {
+      if (const auto& patch = kernel.signature().patch)
+        return drawPatches(gpu(), *patch, dispatch, arguments);
       if (entry.source.stage == reference::Stage::Vertex)
         return drawVertices(gpu(), dispatch, arguments);
       if (entry.source.stage == reference::Stage::Fragment)

@@ -1,5 +1,6 @@
 #include "draws.h"
 
+#include "planes.h"
 #include "reference/scene.h"
 #include "stage_modules.h"
 
@@ -140,6 +141,51 @@ void drawStencil(harness::Gpu& gpu, harness::Draw draw, harness::Resources resou
     elements[kElement * pixel] = resources.textures.back().data[pixel];
 }
 
+/// Draws, with each result stored to the buffer that `targetOf` gives.
+template <typename Target>
+void capture(harness::Gpu& gpu, harness::Draw& draw, Arguments& arguments, Target targetOf) {
+  const Json reflection = Json::parse(arguments.function.reflection);
+  std::map<uint32_t, std::string> captures;
+  for (const Variable& output : arguments.outputs) {
+    captures[kFirstCapture + output.buffer] = decorationOf(output.parameter, reflection);
+    draw.vertex.buffers[kFirstCapture + output.buffer] = {targetOf(output), 0};
+  }
+  captureOutputs(draw.vertex, captures, draw.count);
+  addDepth(draw, arguments.resources, {4, 4, 1});
+  gpu.run(draw, arguments.resources);
+}
+
+std::vector<Bytes> unflippedResults(const Arguments& arguments) {
+  const bool isFlipped = Json::parse(arguments.function.reflection).at("flipY");
+  std::vector<Bytes> buffers = arguments.results();
+  for (const Variable& output : arguments.outputs)
+    if (output.parameter.attribute == "position" && isFlipped)
+      for (size_t signOfY = 7; signOfY < buffers[output.buffer].size(); signOfY += kElement)
+        buffers[output.buffer][signOfY] ^= 0x80;
+  return buffers;
+}
+
+/// The reference has a buffer for each control point of an attribute, with an element a patch.
+Bytes controlPointsOf(const reference::Patch& patch, const reference::Dispatch& given,
+                      const Arguments& arguments, uint32_t location) {
+  const size_t patches = given.grid[0] / patch.points();
+  Bytes elements(kElement * patches * patch.controlPoints);
+  for (const Variable& input : arguments.inputs)
+    for (size_t number = 0; input.slot == location && number < patches; ++number)
+      std::copy_n(
+          &given.buffers[input.buffer][kElement * number], kElement,
+          &elements[kElement * ((number * patch.controlPoints) + input.parameter.controlPoint)]);
+  return elements;
+}
+
+size_t addFactors(const reference::Patch& patch, harness::Resources& resources) {
+  const uint64_t half = encodeReal(reference::Scalar::Half, patch.factor());
+  Bytes& factors = resources.buffers.emplace_back().data;
+  for (int factor = 0; factor < 6; ++factor)
+    factors.insert(factors.end(), {static_cast<uint8_t>(half), static_cast<uint8_t>(half >> 8)});
+  return resources.buffers.size() - 1;
+}
+
 } // namespace
 
 std::vector<Bytes> drawVertices(harness::Gpu& gpu, const reference::Dispatch& given,
@@ -154,21 +200,46 @@ std::vector<Bytes> drawVertices(harness::Gpu& gpu, const reference::Dispatch& gi
                      return input.at("location") == variable.slot;
                    }));
   vertices.bindTo(draw, arguments.resources);
-  std::map<uint32_t, std::string> captures;
-  for (const Variable& output : arguments.outputs) {
-    captures[kFirstCapture + output.buffer] = decorationOf(output.parameter, reflection);
-    draw.vertex.buffers[kFirstCapture + output.buffer] = {output.buffer, 0};
-  }
-  captureOutputs(draw.vertex, captures, given.grid[0]);
-  addDepth(draw, arguments.resources, {4, 4, 1});
-  gpu.run(draw, arguments.resources);
+  capture(gpu, draw, arguments, [](const Variable& output) { return output.buffer; });
+  return unflippedResults(arguments);
+}
 
-  std::vector<Bytes> buffers = arguments.results();
-  for (const Variable& output : arguments.outputs)
-    if (output.parameter.attribute == "position" && reflection.at("flipY") == true)
-      for (size_t signOfY = 7; signOfY < buffers[output.buffer].size(); signOfY += kElement)
-        buffers[output.buffer][signOfY] ^= 0x80;
-  return buffers;
+std::vector<Bytes> drawPatches(harness::Gpu& gpu, const reference::Patch& patch,
+                               const reference::Dispatch& given, Arguments& arguments) {
+  const Json reflection = Json::parse(arguments.function.reflection);
+  std::vector<harness::Buffer>& buffers = arguments.resources.buffers;
+  const uint32_t patches = given.grid[0] / patch.points();
+  harness::Draw draw{.vertex = arguments.function};
+  Vertices points(patches * patch.controlPoints);
+  for (const Json& input : reflection.at("inputs")) {
+    if (!hasLocation(input))
+      continue;
+    const Bytes elements = controlPointsOf(patch, given, arguments, input.at("location"));
+    points.add(input.at("location"), input.at("type"), &elements);
+  }
+  points.bindTo(draw, arguments.resources);
+  draw.count = patches;
+  draw.vertex.buffersByRole["tessellation_factors"] = {addFactors(patch, arguments.resources), 0};
+
+  // The device stores by place, and most places have no point.
+  const size_t firstSparse = buffers.size();
+  buffers.resize(firstSparse + given.buffers.size());
+  const auto forEachVertex = [&](auto move) {
+    for (const Variable& output : arguments.outputs) {
+      Bytes& sparse = buffers[firstSparse + output.buffer].data;
+      sparse.resize(size_t{kElement} * kPlacesInPatch * patches);
+      for (uint32_t vertex = 0; vertex < given.grid[0]; ++vertex) {
+        const auto [u, v] = patch.place(vertex);
+        const size_t place = (vertex / patch.points() * kPlacesInPatch) + (v * kPlacesInRow) + u;
+        move(&buffers[output.buffer].data[size_t{kElement} * vertex], &sparse[kElement * place]);
+      }
+    }
+  };
+  forEachVertex([](uint8_t* dense, uint8_t* sparse) { std::copy_n(dense, kElement, sparse); });
+  capture(gpu, draw, arguments,
+          [&](const Variable& output) { return firstSparse + output.buffer; });
+  forEachVertex([](uint8_t* dense, uint8_t* sparse) { std::copy_n(sparse, kElement, dense); });
+  return unflippedResults(arguments);
 }
 
 std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& given,
@@ -183,6 +254,7 @@ std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& g
         draw.colors[variable.slot] =
             addAttachment(resources, formatFor(variable.parameter.element.typeName), given.grid,
                           given.buffers[variable.buffer]);
+  const Planes planes(given, arguments, draw);
   for (const Variable& output : arguments.outputs)
     if (output.parameter.attribute == "stencil")
       drawStencil(gpu, draw, resources, given.grid, resources.buffers[output.buffer].data);
@@ -190,6 +262,10 @@ std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& g
 
   std::vector<Bytes> buffers = arguments.results();
   const Bytes& depths = resources.textures[draw.depth.value_or(harness::Attachment()).texture].data;
+  std::vector<bool> isDrawn;
+  for (size_t at = 0; at < depths.size(); at += 4)
+    isDrawn.push_back(std::memcmp(&depths[at], &kUntouchedDepthBits, 4) != 0);
+  planes.readBack(isDrawn, buffers);
   for (const Variable& output : arguments.outputs) {
     Bytes& elements = buffers[output.buffer];
     for (size_t pixel = 0; pixel < elements.size() / kElement; ++pixel) {
@@ -197,8 +273,7 @@ std::vector<Bytes> drawFragments(harness::Gpu& gpu, const reference::Dispatch& g
       if (output.parameter.attribute == "render_target")
         std::copy_n(&resources.textures[draw.colors[output.slot].texture].data[kElement * pixel],
                     4 * output.parameter.type.lanes, &elements[kElement * pixel]);
-      else if (output.parameter.attribute == "depth" &&
-               std::memcmp(&depths[4 * pixel], &kUntouchedDepthBits, 4) != 0)
+      else if (output.parameter.attribute == "depth" && isDrawn[pixel])
         std::copy_n(&depths[4 * pixel], 4, &elements[kElement * pixel]);
     }
   }

@@ -125,6 +125,10 @@ void Inputs::chooseDraw() {
                       multiple(count("grid.y", 16), reference::Scene::kTile), 1};
     return;
   }
+  if (const auto& patch = signature_.patch) {
+    dispatch_.grid = {patch->points() * count("patches", 20), 1, 1};
+    return;
+  }
   // Many functions index a small table of corners.
   const Choice choice = decisions_.choose("vertices");
   const uint32_t vertices =
@@ -197,11 +201,14 @@ uint32_t Inputs::addTexture(const reference::Member& texture) {
 }
 
 uint32_t Inputs::addStageBuffer(const reference::Parameter& parameter) {
-  // The attachment that is fetched is the one that is written.
+  // The attachment that is fetched is the one that is written, and so is a member of an imageblock.
+  const auto placeOf = [](const reference::Parameter& it) {
+    return std::pair(it.attachment, it.imageblockOffset);
+  };
   for (const auto& [number, buffer] : dispatch_.arguments)
-    if (parameter.role == Role::Output && parameter.attachment &&
+    if (parameter.role == Role::Output && (parameter.attachment || parameter.imageblockOffset) &&
         signature_.parameters[number].role == Role::Input &&
-        signature_.parameters[number].attachment == parameter.attachment)
+        placeOf(signature_.parameters[number]) == placeOf(parameter))
       return static_cast<uint32_t>(buffer);
   const uint32_t buffer = addBuffer(
       {{parameter.element.name, isReal(parameter.type.scalar) ? "float4" : "int4", 0, 16, 0, {}}});

@@ -33,11 +33,38 @@ std::string typeOf(Assembly& module, const std::string& type) {
              : scalar;
 }
 
-std::string readIndex(Assembly& module, const std::string& builtIn) {
+std::string readBuiltIn(Assembly& module, const std::string& builtIn,
+                        const std::string& type = "uint") {
   std::string variable = module.findVariable("Input", builtIn);
   if (variable.empty())
-    variable = module.addVariable("Input", typeOf(module, "uint"), {builtIn});
+    variable = module.addVariable("Input", typeOf(module, type), {builtIn});
   return module.compute("OpLoad " + module.pointeeOf(variable) + " " + variable);
+}
+
+/// `high * count + low`.
+std::string combine(Assembly& module, const std::string& high, uint32_t count,
+                    const std::string& low) {
+  const std::string word = typeOf(module, "uint");
+  const std::string factor = module.declare("OpConstant " + word + " " + std::to_string(count));
+  const std::string first = module.compute("OpIMul " + word + " " + high + " " + factor);
+  return module.compute("OpIAdd " + word + " " + first + " " + low);
+}
+
+std::string numberInPatches(Assembly& module) {
+  const std::string real = typeOf(module, "float");
+  const std::string place = readBuiltIn(module, "BuiltIn TessCoord", "float3");
+  const std::string parts =
+      module.declare("OpConstant " + real + " " + std::to_string(reference::Patch::kParts));
+  const std::string half = module.declare("OpConstant " + real + " 0.5");
+  std::string number = readBuiltIn(module, "BuiltIn PrimitiveId");
+  for (const char* axis : {" 1", " 0"}) {
+    std::string value = module.compute("OpCompositeExtract " + real + " " + place + axis);
+    value = module.compute("OpFMul " + real + " " + value + " " + parts);
+    value = module.compute("OpFAdd " + real + " " + value + " " + half);
+    number = combine(module, number, kPlacesInRow,
+                     module.compute("OpConvertFToU " + typeOf(module, "uint") + " " + value));
+  }
+  return number;
 }
 
 } // namespace
@@ -72,12 +99,11 @@ void captureOutputs(harness::Function& function, const std::map<uint32_t, std::s
   Json reflection = Json::parse(function.reflection);
   const std::string word = typeOf(module, "uint");
   const std::string zero = module.declare("OpConstant " + word + " 0");
-  const std::string count =
-      module.declare("OpConstant " + word + " " + std::to_string(verticesPerInstance));
-  const std::string first = module.compute("OpIMul " + word + " " + count + " " +
-                                           readIndex(module, "BuiltIn InstanceIndex"));
-  const std::string vertex = module.compute("OpIAdd " + word + " " + first + " " +
-                                            readIndex(module, "BuiltIn VertexIndex"));
+  const std::string vertex =
+      reflection.contains("tessellation")
+          ? numberInPatches(module)
+          : combine(module, readBuiltIn(module, "BuiltIn InstanceIndex"), verticesPerInstance,
+                    readBuiltIn(module, "BuiltIn VertexIndex"));
   for (const auto& [index, decoration] : outputs) {
     const std::string output = module.findVariable("Output", decoration);
     if (output.empty())

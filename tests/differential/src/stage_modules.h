@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/job.h"
+#include "reference/patch.h"
 
 /// The SPIR-V that it takes to run one graphics stage alone and see all its results.
 namespace metal2vulkan::differential {
@@ -20,5 +21,9 @@ harness::Function passThrough(const std::vector<Varying>& varyings);
 /// index, 16 bytes for each vertex. An output is named by its decoration, such as `Location 1`.
 void captureOutputs(harness::Function& function, const std::map<uint32_t, std::string>& outputs,
                     uint32_t verticesPerInstance);
+
+/// A post-tessellation function's vertices are numbered by their patch and their place in it.
+constexpr uint32_t kPlacesInRow = reference::Patch::kParts + 1;
+constexpr uint32_t kPlacesInPatch = kPlacesInRow * kPlacesInRow;
 
 } // namespace metal2vulkan::differential

@@ -13,7 +13,13 @@ const count = 70;
 
 const random = seeded(8);
 const half = (low, high) => roundTo("half", [random.real(low, high)])[0];
-const ellipse = () => ({ screenX: half(0, width), screenY: half(0, height), theta: random.int(0, 65535), sigma1: half(1.5, 4), sigma2: half(1, 2) });
+const ellipse = () => ({
+  screenX: half(0, width),
+  screenY: half(0, height),
+  theta: random.int(0, 65535),
+  sigma1: half(1.5, 4),
+  sigma2: half(1, 2),
+});
 const splats = times(count, () => ({
   eyes: [ellipse(), ellipse()],
   depth: half(1, 9),
@@ -24,11 +30,14 @@ const splats = times(count, () => ({
 }));
 
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
-const prefixed = (prefix, values) => Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + capital(key), value]));
+const prefixed = (prefix, values) =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + capital(key), value]));
 
 function packSplats(module, isStereo) {
   const elements = splats.map(({ eyes, ...rest }) => {
-    const shape = isStereo ? { ...prefixed("left", eyes[0]), ...prefixed("right", eyes[1]) } : eyes[0];
+    const shape = isStereo
+      ? { ...prefixed("left", eyes[0]), ...prefixed("right", eyes[1]) }
+      : eyes[0];
     return [...new Uint8Array(packStruct(module, 0, { ...shape, ...rest }).buffer)];
   });
   return Uint8Array.from(elements.flat());
@@ -49,25 +58,40 @@ function blend(x, y, backToFront) {
     const margin = Math.min((9 - square) / 2, Math.log(255 * alpha));
     if (Math.abs(margin) < 0.02) return undefined;
     if (margin < 0) continue;
-    const own = [colorR / 255, colorG / 255, colorB / 255, 1, depth / farPlane].map((value) => value * alpha);
-    sum = sum.map((old, lane) => (backToFront ? old * (1 - alpha) + own[lane] : old + own[lane] * (1 - sum[3])));
+    const own = [colorR / 255, colorG / 255, colorB / 255, 1, depth / farPlane].map(
+      (value) => value * alpha,
+    );
+    sum = sum.map((old, lane) =>
+      backToFront ? old * (1 - alpha) + own[lane] : old + own[lane] * (1 - sum[3]),
+    );
   }
   return [...sum.slice(0, 4), sum[3] === 0 ? 1 : sum[4] / sum[3]];
 }
 
 function expectSplats(color, depth, backToFront) {
   const pixels = times(width * height, (index) => ({
-    actual: [...color.data.subarray(4 * index, 4 * index + 4), ...(depth ? [depth.data[index]] : [])],
+    actual: [
+      ...color.data.subarray(4 * index, 4 * index + 4),
+      ...(depth ? [depth.data[index]] : []),
+    ],
     expected: blend(index % width, Math.floor(index / width), backToFront)?.slice(0, depth ? 5 : 4),
   })).filter(({ expected }) => expected);
   expect(pixels.length).toBeGreaterThan(0.85 * width * height);
   // The shaders sum in halves.
-  expectClose(pixels.flatMap(({ actual }) => actual), pixels.flatMap(({ expected }) => expected), { absolute: 5e-3 });
+  expectClose(
+    pixels.flatMap(({ actual }) => actual),
+    pixels.flatMap(({ expected }) => expected),
+    { absolute: 5e-3 },
+  );
 }
 
 describeCorpus("gsm/HardwareGaussianShaders.metallib", (translate) => {
   const uniforms = Float32Array.of(width, height, farPlane, 0);
-  const buffersOf = (module, isStereo) => ({ 0: packSplats(module, isStereo), 1: uniforms, 2: Uint32Array.of(count) });
+  const buffersOf = (module, isStereo) => ({
+    0: packSplats(module, isStereo),
+    1: uniforms,
+    2: Uint32Array.of(count),
+  });
 
   function meshes(kind) {
     const object = translate(`${kind}ObjectShader`);
@@ -82,7 +106,10 @@ describeCorpus("gsm/HardwareGaussianShaders.metallib", (translate) => {
   function instances() {
     const vertex = translate("stereoInstancedVertex");
     const indices = times(count, (splat) => [0, 1, 2, 2, 1, 3].map((corner) => 4 * splat + corner));
-    return { vertex: { ...vertex, buffers: buffersOf(vertex, true) }, indices: Uint16Array.from(indices.flat()) };
+    return {
+      vertex: { ...vertex, buffers: buffersOf(vertex, true) },
+      indices: Uint16Array.from(indices.flat()),
+    };
   }
 
   test.each([
@@ -90,22 +117,33 @@ describeCorpus("gsm/HardwareGaussianShaders.metallib", (translate) => {
     ["gaussianFragmentShaderBackToFront", () => meshes("mono"), "postprocessFragmentShaderNoDepth"],
     ["stereoInstancedFragment", instances, "postprocessFragmentShader"],
     ["stereoInstancedFragmentBackToFront", instances, "postprocessFragmentShader"],
-  ])("%s blends in an imageblock that a tile function has cleared", async (name, geometry, resolve) => {
-    const plane = texture2d("rgba32Uint", width, height, () => times(4, random.word));
-    const color = texture2d("rgba32Float", width, height);
-    const colors = { 0: { texture: color }, 7: { texture: plane } };
-    await dispatch(translate("initializeFragmentStore"), { colors, threadgroupSize: [32, 32], threadgroups: [2, 2] });
-    await draw({ ...geometry(), fragment: translate(name), colors });
-    const depth = texture2d("depth32Float", width, height);
-    await draw({
-      vertex: translate("postprocessVertexShader"),
-      fragment: translate(resolve),
-      colors,
-      depth: { texture: depth, clear: 0 },
-      count: 3,
-    });
-    expectSplats(color, resolve.endsWith("NoDepth") ? undefined : depth, name.endsWith("BackToFront"));
-  });
+  ])(
+    "%s blends in an imageblock that a tile function has cleared",
+    async (name, geometry, resolve) => {
+      const plane = texture2d("rgba32Uint", width, height, () => times(4, random.word));
+      const color = texture2d("rgba32Float", width, height);
+      const colors = { 0: { texture: color }, 7: { texture: plane } };
+      await dispatch(translate("initializeFragmentStore"), {
+        colors,
+        threadgroupSize: [32, 32],
+        threadgroups: [2, 2],
+      });
+      await draw({ ...geometry(), fragment: translate(name), colors });
+      const depth = texture2d("depth32Float", width, height);
+      await draw({
+        vertex: translate("postprocessVertexShader"),
+        fragment: translate(resolve),
+        colors,
+        depth: { texture: depth, clear: 0 },
+        count: 3,
+      });
+      expectSplats(
+        color,
+        resolve.endsWith("NoDepth") ? undefined : depth,
+        name.endsWith("BackToFront"),
+      );
+    },
+  );
 
   test("the mono meshes blend in an attachment", async () => {
     const color = texture2d("rgba32Float", width, height);

@@ -194,7 +194,8 @@ describe("a tile function", () => {
   const block = (kind, layout) => ({
     name: "block",
     llvm: "{ ptr addrspace(4) }",
-    metadata: () => `${operands("air.imageblock", kind)}, ${layout}, ${named("imageblock", "block")}`,
+    metadata: () =>
+      `${operands("air.imageblock", kind)}, ${layout}, ${named("imageblock", "block")}`,
   });
   const local = builtin("local", "ushort2", "thread_position_in_threadgroup");
   const barrier = "call void @air.wg.barrier(i32 8, i32 1)";
@@ -209,7 +210,9 @@ describe("a tile function", () => {
   // Two layers of 12 by 6, in tiles of 8 by 4, so that those at the edges reach beyond them.
   const [width, height, tileSize] = [12, 6, [8, 4]];
   const layered = (format, texel) => ({
-    ...texture2d(format, width, 2 * height, (x, row) => texel(x, row % height, row >= height ? 1 : 0)),
+    ...texture2d(format, width, 2 * height, (x, row) =>
+      texel(x, row % height, row >= height ? 1 : 0),
+    ),
     size: [width, height],
     layers: 2,
   });
@@ -222,7 +225,11 @@ describe("a tile function", () => {
   const second = (x, y, layer) => [x + y, 5, 100 * layer, x * y];
 
   const explicit = kernel({
-    args: [block("explicit", sized(32, members)), local, builtin("layer", "uint", "render_target_array_index")],
+    args: [
+      block("explicit", sized(32, members)),
+      local,
+      builtin("layer", "uint", "render_target_array_index"),
+    ],
     body: `
       ${opposite}
       %from = call ptr addrspace(4) @air.imageblock_data(<2 x i16> %opposite, i32 0, i16 0)
@@ -254,7 +261,8 @@ describe("a tile function", () => {
     const planes = [layered("rgba32Uint", first), layered("rgba32Uint", second)];
     const colors = { 7: { texture: planes[0] }, 6: { texture: planes[1] } };
     await dispatch(translate(explicit), { ...state, threadgroupSize: [3, 1], colors });
-    const expected = (x, y, layer) => (x % 8 < 3 && y % 4 < 1 ? turned(second) : second)(x, y, layer);
+    const expected = (x, y, layer) =>
+      (x % 8 < 3 && y % 4 < 1 ? turned(second) : second)(x, y, layer);
     expect(planes[1].data).toEqual(layered("rgba32Uint", expected).data);
   });
 
@@ -277,7 +285,10 @@ describe("a tile function", () => {
 
   test("reads and writes the attachments of an implicit imageblock in their formats", async () => {
     const [light, id] = [layered("rgba8Unorm", second), layered("rgba32Sint", first)];
-    await dispatch(translate(implicit), { ...state, colors: { 0: { texture: light }, 2: { texture: id } } });
+    await dispatch(translate(implicit), {
+      ...state,
+      colors: { 0: { texture: light }, 2: { texture: id } },
+    });
     expect(light.data).toEqual(layered("rgba8Unorm", turned(second)).data);
     const negated = (...place) => first(...place).map((value) => -value);
     expect(id.data).toEqual(layered("rgba32Sint", negated).data);
@@ -288,6 +299,7 @@ describe("a tile function", () => {
     [{ tileSize: [8] }, /invalid-option.*a width and a height/s],
     [{ target: "wgsl" }, /not-in-webgpu.*imageblocks/s],
   ])("with %j is refused", (options, message) => {
-    for (const source of [explicit, implicit]) expect(() => translate(source, options)).toThrow(message);
+    for (const source of [explicit, implicit])
+      expect(() => translate(source, options)).toThrow(message);
   });
 });

@@ -1,6 +1,17 @@
 /** Object and mesh functions. */
 import { describe, expect, test } from "@jest/globals";
-import { airModule, barrier, builtin, color, device, load, localId, store, threadgroup, varyingIn } from "../support/air.js";
+import {
+  airModule,
+  barrier,
+  builtin,
+  color,
+  device,
+  load,
+  localId,
+  store,
+  threadgroup,
+  varyingIn,
+} from "../support/air.js";
 import { expectClose } from "../support/compare.js";
 import { draw } from "../support/harness.js";
 import { times } from "../support/random.js";
@@ -28,25 +39,50 @@ const pixelTriangle = `
   %right = fadd float %x, 1.25
   %bottom = fadd float %y, 1.25
   %first = mul i32 %local, 3
-  ${[["%x", "%y"], ["%right", "%y"], ["%x", "%bottom"]]
-    .map(([x, y], corner) => `
+  ${[
+    ["%x", "%y"],
+    ["%right", "%y"],
+    ["%x", "%bottom"],
+  ]
+    .map(
+      ([x, y], corner) => `
       ${positionAt(`corner${corner}`, x, y)}
       %vertex${corner} = add i32 %first, ${corner}
       %index${corner} = trunc i32 %vertex${corner} to i8
       ${set("index", `i32 %vertex${corner}`, `i8 %index${corner}`)}
-      ${set("position", `i32 %vertex${corner}`, `<4 x float> %corner${corner}`)}`)
+      ${set("position", `i32 %vertex${corner}`, `<4 x float> %corner${corner}`)}`,
+    )
     .join("")}`;
 
 const functions = ({ object, mesh, fragment }) =>
   airModule({
     functions: [
-      ...(object ? [{ stage: "object", name: "os", ...object, body: `${object.body}\nret void` }] : []),
+      ...(object
+        ? [{ stage: "object", name: "os", ...object, body: `${object.body}\nret void` }]
+        : []),
       { stage: "mesh", name: "ms", ...mesh, body: `${mesh.body}\nret void` },
-      { stage: "fragment", name: "fs", outputs: [output], ...fragment, body: `${fragment?.body ?? float4("color", "1.0")}\nreturn` },
+      {
+        stage: "fragment",
+        name: "fs",
+        outputs: [output],
+        ...fragment,
+        body: `${fragment?.body ?? float4("color", "1.0")}\nreturn`,
+      },
     ],
   });
 
-async function render(source, { options, objectOptions, modules, object, vertex, target = texture2d("rgba32Float", 4, 4), ...state }) {
+async function render(
+  source,
+  {
+    options,
+    objectOptions,
+    modules,
+    object,
+    vertex,
+    target = texture2d("rgba32Float", 4, 4),
+    ...state
+  },
+) {
   await draw({
     object: object && { ...translate(source, { ...options, ...objectOptions }, "os"), ...object },
     vertex: { ...(modules?.vertex ?? translate(source, options, "ms")), ...vertex },
@@ -58,7 +94,8 @@ async function render(source, { options, objectOptions, modules, object, vertex,
 }
 
 const covered = (target) => picture(target, ([red]) => (red < 0 ? "." : "#"));
-const pixels = (texel) => texture2d("rgba32Float", 4, 4, (x, y) => texel(4 * y + x, x, y) ?? cleared).data;
+const pixels = (texel) =>
+  texture2d("rgba32Float", 4, 4, (x, y) => texel(4 * y + x, x, y) ?? cleared).data;
 
 describe("a mesh function", () => {
   // The count comes last, and from one thread. Every third primitive is culled.
@@ -66,7 +103,10 @@ describe("a mesh function", () => {
     mesh: {
       args: [
         mesh({
-          vertex: [varying("unread", "float", "mesh_vertex_data", 0), varying("place", "half2", "mesh_vertex_data", 1)],
+          vertex: [
+            varying("unread", "float", "mesh_vertex_data", 0),
+            varying("place", "half2", "mesh_vertex_data", 1),
+          ],
           primitive: [
             field("id", "uint", "primitive_id"),
             varying("mark", "short", "mesh_primitive_data", 0),
@@ -80,11 +120,14 @@ describe("a mesh function", () => {
       body: `
         %pixel = sub i32 15, %local
         ${pixelTriangle}
-        ${times(3, (corner) => `
+        ${times(
+          3,
+          (corner) => `
           %xy${corner} = shufflevector <4 x float> %corner${corner}, <4 x float> poison, <2 x i32> <i32 0, i32 1>
           %place${corner} = fptrunc <2 x float> %xy${corner} to <2 x half>
           ${set("vertex_data.f32", "i32 0", `i32 %vertex${corner}`, "float 9.0")}
-          ${set("vertex_data.v2f16", "i32 1", `i32 %vertex${corner}`, `<2 x half> %place${corner}`)}`).join("")}
+          ${set("vertex_data.v2f16", "i32 1", `i32 %vertex${corner}`, `<2 x half> %place${corner}`)}`,
+        ).join("")}
         %short = trunc i32 %local to i16
         %mark = mul i16 %short, -100
         %id = add i32 %local, 500
@@ -101,7 +144,11 @@ describe("a mesh function", () => {
         end:`,
     },
     fragment: {
-      args: [varyingIn("place", "half2"), varyingIn("mark", "short", flat), builtin("id", "uint", "primitive_id")],
+      args: [
+        varyingIn("place", "half2"),
+        varyingIn("mark", "short", flat),
+        builtin("id", "uint", "primitive_id"),
+      ],
       body: `
         %wide = fpext <2 x half> %place to <2 x float>
         %x = extractelement <2 x float> %wide, i32 0
@@ -113,10 +160,15 @@ describe("a mesh function", () => {
   });
   const expected = pixels((pixel, x, y) => {
     const primitive = 15 - pixel;
-    if (primitive < 14 && primitive % 3 !== 2) return [x / 2 - 0.75, 0.75 - y / 2, -100 * primitive, 500 + primitive];
+    if (primitive < 14 && primitive % 3 !== 2)
+      return [x / 2 - 0.75, 0.75 - y / 2, -100 * primitive, 500 + primitive];
   });
   const expectDrawn = async (state) => {
-    const { data } = await render(source, { vertex: { threadgroupSize: 16 }, cull: "back", ...state });
+    const { data } = await render(source, {
+      vertex: { threadgroupSize: 16 },
+      cull: "back",
+      ...state,
+    });
     expectClose(data, expected, { absolute: 1e-3 });
   };
 
@@ -141,26 +193,40 @@ describe("a mesh function", () => {
       requires: { extensions: ["VK_EXT_mesh_shader"] },
     });
     const ofPrimitives = (options) =>
-      translate(source, options, "fs").reflection.inputs.filter((it) => it.perPrimitive).map(({ name }) => name);
+      translate(source, options, "fs")
+        .reflection.inputs.filter((it) => it.perPrimitive)
+        .map(({ name }) => name);
     expect(ofPrimitives({})).toEqual(["mark"]);
     expect(ofPrimitives({ perPrimitive: [] })).toEqual([]);
   });
 
   test("is refused for WGSL", () => {
-    expect(() => translate(source, { target: "wgsl" }, "ms")).toThrow(/not-in-webgpu.*mesh functions/s);
+    expect(() => translate(source, { target: "wgsl" }, "ms")).toThrow(
+      /not-in-webgpu.*mesh functions/s,
+    );
   });
 
-  const simple = (shape, body, args = []) => functions({ mesh: { args: [mesh(shape), localId, ...args], body } });
+  const simple = (shape, body, args = []) =>
+    functions({ mesh: { args: [mesh(shape), localId, ...args], body } });
 
   test.each([
     ["", "...."],
     [set("primitive_count", "i32 1000"), "##.."],
   ])("draws nothing without a count, and no more than it has room for", async (count, row) => {
-    const source = simple({ vertices: 6, primitives: 2 }, `%pixel = add i32 %local, 0 ${pixelTriangle}\n${count}`);
-    expect(covered(await render(source, { vertex: { threadgroupSize: 4 } }))).toEqual([row, "....", "....", "...."]);
+    const source = simple(
+      { vertices: 6, primitives: 2 },
+      `%pixel = add i32 %local, 0 ${pixelTriangle}\n${count}`,
+    );
+    expect(covered(await render(source, { vertex: { threadgroupSize: 4 } }))).toEqual([
+      row,
+      "....",
+      "....",
+      "....",
+    ]);
   });
 
-  const at = (index, x, y) => `${positionAt(`p${index}`, x, y)}\n${set("position", `i32 ${index}`, `<4 x float> %p${index}`)}`;
+  const at = (index, x, y) =>
+    `${positionAt(`p${index}`, x, y)}\n${set("position", `i32 ${index}`, `<4 x float> %p${index}`)}`;
 
   test("draws lines, whose indices it may give in pairs", async () => {
     const source = simple(
@@ -175,7 +241,11 @@ describe("a mesh function", () => {
 
   test.each([
     [[], "", ["....", ".#..", "....", "...."]],
-    [[field("size", "float", "point_size")], set("point_size", "i32 1", "float 3.0"), ["###.", "###.", "###.", "...."]],
+    [
+      [field("size", "float", "point_size")],
+      set("point_size", "i32 1", "float 3.0"),
+      ["###.", "###.", "###.", "...."],
+    ],
   ])("draws points, of size 1 unless it gives one", async (vertex, size, expected) => {
     const source = simple(
       { vertex, vertices: 2, primitives: 1, topology: "point" },
@@ -201,8 +271,14 @@ describe("a mesh function", () => {
   });
 
   test("chooses each primitive's viewport likewise", async () => {
-    const viewports = [[0, 0, 4, 4], [0, 2, 4, 4]];
-    const target = await render(choosing("viewport_array_index"), { vertex: { threadgroupSize: 3 }, viewports });
+    const viewports = [
+      [0, 0, 4, 4],
+      [0, 2, 4, 4],
+    ];
+    const target = await render(choosing("viewport_array_index"), {
+      vertex: { threadgroupSize: 3 },
+      viewports,
+    });
     expect(covered(target)).toEqual(["#.#.", "....", ".#..", "...."]);
   });
 });
@@ -214,7 +290,15 @@ describe("an object function", () => {
   // Each thread whose value is not zero adds it to the payload, and each of those gets a mesh.
   const source = functions({
     object: {
-      args: [payload(16), grid, device("values"), threadgroup("kept"), localId, group, builtin("id", "uint", "thread_position_in_grid")],
+      args: [
+        payload(16),
+        grid,
+        device("values"),
+        threadgroup("kept"),
+        localId,
+        group,
+        builtin("id", "uint", "thread_position_in_grid"),
+      ],
       body: `
         ${store(0, "i32", "%kept", 0, 3)}
         ${barrier()}
@@ -248,7 +332,11 @@ describe("an object function", () => {
     },
     mesh: {
       args: [
-        mesh({ primitive: [varying("color", "float4", "mesh_primitive_data", 0)], vertices: 3, primitives: 1 }),
+        mesh({
+          primitive: [varying("color", "float4", "mesh_primitive_data", 0)],
+          vertices: 3,
+          primitives: 1,
+        }),
         payload(16),
         device("scale", "float"),
         localId,
@@ -278,10 +366,15 @@ describe("an object function", () => {
   const expected = (count) =>
     pixels((_, x, y) => {
       const kept = values.slice(4 * y, Math.min(4 * y + 4, count)).filter(Boolean);
-      if (x < kept.length) return [kept[x], kept.reduce((sum, value) => sum + value), kept.length, 0.5];
+      if (x < kept.length)
+        return [kept[x], kept.reduce((sum, value) => sum + value), kept.length, 0.5];
     });
   const state = () => ({
-    object: { threadgroupSize: 4, threadgroupMemory: { 0: 16 }, buffers: { 0: Uint32Array.from(values) } },
+    object: {
+      threadgroupSize: 4,
+      threadgroupMemory: { 0: 16 },
+      buffers: { 0: Uint32Array.from(values) },
+    },
     vertex: { buffers: { 0: Float32Array.of(0.5) } },
   });
 
@@ -294,7 +387,11 @@ describe("an object function", () => {
   );
 
   test("runs on an exact grid", async () => {
-    const { data } = await render(source, { ...state(), objectOptions: { exactGrid: true }, threads: 14 });
+    const { data } = await render(source, {
+      ...state(),
+      objectOptions: { exactGrid: true },
+      threads: 14,
+    });
     expect(data).toEqual(expected(14));
   });
 

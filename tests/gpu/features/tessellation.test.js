@@ -1,6 +1,15 @@
 /** Post-tessellation vertex functions. */
 import { describe, expect, test } from "@jest/globals";
-import { airModule, builtin, color, device, named, operands, varyingIn, varyingOut } from "../support/air.js";
+import {
+  airModule,
+  builtin,
+  color,
+  device,
+  named,
+  operands,
+  varyingIn,
+  varyingOut,
+} from "../support/air.js";
 import { expectClose } from "../support/compare.js";
 import { draw } from "../support/harness.js";
 import { times } from "../support/random.js";
@@ -9,9 +18,11 @@ import { translate, translator } from "../support/translate.js";
 import { pack } from "../support/types.js";
 import { clipPosition } from "./render.js";
 
-const patch = (shape, points) => `!{${operands("air.patch", shape, ...(points ? ["air.patch_control_point", points] : []))}}`;
+const patch = (shape, points) =>
+  `!{${operands("air.patch", shape, ...(points ? ["air.patch_control_point", points] : []))}}`;
 const place = (lanes) => builtin("place", `float${lanes}`, "position_in_patch");
-const attribute = (index, type, name) => `${operands("air.location_index", index, 1)}, ${named(type, name)}`;
+const attribute = (index, type, name) =>
+  `${operands("air.location_index", index, 1)}, ${named(type, name)}`;
 
 // struct Point { float4 corner [[attribute(0)]]; int mark [[attribute(3)]]; }
 const point = "{ <4 x float>, i32 }";
@@ -59,7 +70,9 @@ async function rowsOf(source, options, { buffers, buffersByRole, ...state }) {
     count: 1,
     ...state,
   });
-  const all = times(new Uint32Array(rows.buffer)[0], (index) => [...rows.subarray(4 * index + 4, 4 * index + 8)]);
+  const all = times(new Uint32Array(rows.buffer)[0], (index) => [
+    ...rows.subarray(4 * index + 4, 4 * index + 8),
+  ]);
   return [...new Map(all.map((row) => [`${row}`, row])).values()].sort(
     (a, b) => a.map((value, lane) => value - b[lane]).find(Boolean) ?? 0,
   );
@@ -123,9 +136,19 @@ describe("the factors", () => {
   });
 
   test("drop a patch that has an edge of zero, below it, or NaN, but not such an inside", async () => {
-    const patches = [[0, 1], [-0, 1], [-2, 1], [NaN, 1], [1, 0], [1, NaN], [1, -3]];
+    const patches = [
+      [0, 1],
+      [-0, 1],
+      [-2, 1],
+      [NaN, 1],
+      [1, 0],
+      [1, NaN],
+      [1, -3],
+    ];
     const values = patches.flatMap(([edge, inside]) => [1, edge, 1, inside]);
-    const rows = await tessellate("triangle", { factorStepFunction: "perPatch" }, values, { count: 7 });
+    const rows = await tessellate("triangle", { factorStepFunction: "perPatch" }, values, {
+      count: 7,
+    });
     expect(rows.map((row) => row[2]).sort()).toEqual([4, 4, 4, 5, 5, 5, 6, 6, 6]);
   });
 
@@ -138,8 +161,13 @@ describe("the factors", () => {
     const values = times(12, (index) => [1 + index, 1, 1, 1]).flat();
     const state = { start: 1, count: 3, baseInstance: 1, instances: 2, factorInstanceStride: 32 };
     const rows = await tessellate("triangle", { ...integer, factorStepFunction }, values, state);
-    const pairs = [1, 2, 3].flatMap((patchIndex) => [[patchIndex, 1], [patchIndex, 2]]);
-    const found = pairs.map(([p, i]) => segments(rows, (row) => row[0] === 0 && row[2] === p && row[3] === i));
+    const pairs = [1, 2, 3].flatMap((patchIndex) => [
+      [patchIndex, 1],
+      [patchIndex, 2],
+    ]);
+    const found = pairs.map(([p, i]) =>
+      segments(rows, (row) => row[0] === 0 && row[2] === p && row[3] === i),
+    );
     expect(found).toEqual(pairs.map((pair) => expected(...pair)));
   });
 
@@ -148,17 +176,26 @@ describe("the factors", () => {
       places("triangle"),
       { tessellation: { ...integer, factorStepFunction: "perPatch", patchIndices: true } },
       {
-        buffersByRole: { ...factors(...[2, 3, 4].flatMap((edge) => [edge, 1, 1, 1])), patch_indices: Uint32Array.of(7, 40, 9) },
+        buffersByRole: {
+          ...factors(...[2, 3, 4].flatMap((edge) => [edge, 1, 1, 1])),
+          patch_indices: Uint32Array.of(7, 40, 9),
+        },
         start: 1,
         count: 2,
       },
     );
-    expect([7, 40, 9].map((id) => segments(rows, ([u, , p]) => u === 0 && p === id))).toEqual([-1, 3, 4]);
+    expect([7, 40, 9].map((id) => segments(rows, ([u, , p]) => u === 0 && p === id))).toEqual([
+      -1, 3, 4,
+    ]);
   });
 });
 
 describe("attributes", () => {
-  const weight = { name: "weight", llvm: "float", metadata: () => `!"air.patch_input", ${attribute(1, "float", "weight")}` };
+  const weight = {
+    name: "weight",
+    llvm: "float",
+    metadata: () => `!"air.patch_input", ${attribute(1, "float", "weight")}`,
+  };
   /** At each corner of a quad, `%row` is (patch_id, the corner's number, that control point's mark, `last`). */
   const corners = (last, args = [], count = 4) =>
     recording({
@@ -182,10 +219,20 @@ describe("attributes", () => {
   const base = [builtin("base", "uint", "base_instance")];
   const marks = Int32Array.from(times(16, (index) => -10 * index - 1));
   const indices = Uint16Array.from(times(16, (index) => (5 * index) % 16));
-  const state = { buffers: { 1: marks }, buffersByRole: factors(1, 1, 1, 1, 1, 1), start: 1, count: 2 };
+  const state = {
+    buffers: { 1: marks },
+    buffersByRole: factors(1, 1, 1, 1, 1, 1),
+    start: 1,
+    count: 2,
+  };
   const expected = (patches, pointOf, last) =>
-    patches.flatMap((id) => times(4, (corner) => [id, corner, marks[pointOf(4 * id + corner)], last(id)]));
-  const vertexInput = { attributes: { 3: { format: "int", bufferIndex: 1 } }, layouts: { 1: { stride: 4 } } };
+    patches.flatMap((id) =>
+      times(4, (corner) => [id, corner, marks[pointOf(4 * id + corner)], last(id)]),
+    );
+  const vertexInput = {
+    attributes: { 3: { format: "int", bufferIndex: 1 } },
+    layouts: { 1: { stride: 4 } },
+  };
 
   test.each([
     ["in order", undefined, (index) => index],
@@ -199,8 +246,18 @@ describe("attributes", () => {
   test("take their number from the host where the function gives none", async () => {
     const source = corners("%last = fadd float 0.0, 2.0", [], 0);
     expect(() => translate(source)).toThrow(/descriptor-required.*how many control points/s);
-    const rows = await rowsOf(source, { tessellation: { controlPoints: 4 } }, { ...state, ...vertexInput });
-    expect(rows).toEqual(expected([1, 2], (index) => index, () => 2));
+    const rows = await rowsOf(
+      source,
+      { tessellation: { controlPoints: 4 } },
+      { ...state, ...vertexInput },
+    );
+    expect(rows).toEqual(
+      expected(
+        [1, 2],
+        (index) => index,
+        () => 2,
+      ),
+    );
   });
 
   const weighted = corners("%last = fadd float %weight, 0.0", [weight]);
@@ -213,24 +270,39 @@ describe("attributes", () => {
   test.each([
     ["perPatchControlPoint", "perPatch", (index) => index, (id) => id + 0.5],
     ["perPatchControlPointIndexed", "perInstance", (index) => indices[index], () => 2.5],
-  ])("of indexed patches are read as stageInput says: %s, %s", async (step, weightStep, pointOf, last) => {
-    const options = { tessellation: { patchIndices: true }, stageInput: described(step, weightStep) };
-    const rows = await rowsOf(weighted, options, {
-      ...state,
-      baseInstance: 2,
-      buffers: { 1: marks, 2: Float32Array.of(0.5, 1.5, 2.5, 3.5), 3: indices },
-      buffersByRole: { ...state.buffersByRole, patch_indices: Uint32Array.of(1, 3, 0) },
-    });
-    expect(rows).toEqual(expected([0, 3], pointOf, last));
-  });
+  ])(
+    "of indexed patches are read as stageInput says: %s, %s",
+    async (step, weightStep, pointOf, last) => {
+      const options = {
+        tessellation: { patchIndices: true },
+        stageInput: described(step, weightStep),
+      };
+      const rows = await rowsOf(weighted, options, {
+        ...state,
+        baseInstance: 2,
+        buffers: { 1: marks, 2: Float32Array.of(0.5, 1.5, 2.5, 3.5), 3: indices },
+        buffersByRole: { ...state.buffersByRole, patch_indices: Uint32Array.of(1, 3, 0) },
+      });
+      expect(rows).toEqual(expected([0, 3], pointOf, last));
+    },
+  );
 
   test.each([
     [{}, /descriptor-required.*'weight'/s],
-    [{ stageInput: described("perPatch", "perPatchControlPoint") }, /does not suit the attribute 'weight'/],
+    [
+      { stageInput: described("perPatch", "perPatchControlPoint") },
+      /does not suit the attribute 'weight'/,
+    ],
     [{ tessellation: { controlPoints: 3 } }, /invalid-option.*declares 4 control points/s],
     [{ tessellation: { maxFactor: 12 } }, /invalid-option.*power of two/s],
-    [{ tessellation: { partitionMode: "fractionalOdd", maxFactor: 7 } }, /invalid-option.*even maxFactor/s],
-    [{ stageInput: described("perPatchControlPoint"), target: "wgsl" }, /not-in-webgpu.*tessellation/s],
+    [
+      { tessellation: { partitionMode: "fractionalOdd", maxFactor: 7 } },
+      /invalid-option.*even maxFactor/s,
+    ],
+    [
+      { stageInput: described("perPatchControlPoint"), target: "wgsl" },
+      /not-in-webgpu.*tessellation/s,
+    ],
   ])("with %j the function is refused", (options, message) => {
     expect(() => translate(weighted, options)).toThrow(message);
   });
@@ -262,7 +334,13 @@ describe("the picture", () => {
             %shade = fadd <4 x float> %position, zeroinitializer
             return`,
         },
-        { stage: "fragment", name: "fs", args: [varyingIn("shade", "float4")], outputs: [color("shade", "float4", 0)], body: "return" },
+        {
+          stage: "fragment",
+          name: "fs",
+          args: [varyingIn("shade", "float4")],
+          outputs: [color("shade", "float4", 0)],
+          body: "return",
+        },
       ],
     });
   };
@@ -287,7 +365,9 @@ describe("the picture", () => {
     fragment: translate(source(shape), options, "fs"),
   });
   const covered = (target) => picture(target, (texel) => (texel[3] > 0 ? "#" : "."));
-  const lowerHalf = texture2d("rgba32Float", 4, 4, (x, y) => (y < 2 ? [0, 0, 0, 0] : [x / 2 - 0.75, 0.75 - y / 2, 0, 1]));
+  const lowerHalf = texture2d("rgba32Float", 4, 4, (x, y) =>
+    y < 2 ? [0, 0, 0, 0] : [x / 2 - 0.75, 0.75 - y / 2, 0, 1],
+  );
 
   test("has its varyings, with the functions apart or linked", async () => {
     const library = translator.open(source("quad"));
@@ -306,7 +386,9 @@ describe("the picture", () => {
     for (const winding of ["clockwise", "counterClockwise"]) {
       const modules = apart(shape, { tessellation: { winding } });
       expect(covered(await drawn(modules, { frontFacing: winding, cull: "back" }))).toEqual(whole);
-      expect(covered(await drawn(modules, { frontFacing: winding, cull: "front" }))).toEqual(Array(4).fill("...."));
+      expect(covered(await drawn(modules, { frontFacing: winding, cull: "front" }))).toEqual(
+        Array(4).fill("...."),
+      );
     }
   });
 });

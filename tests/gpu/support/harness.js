@@ -42,7 +42,16 @@ class Job {
     clear: typeof clear === "number" ? [clear, 0, 0, 0] : clear,
   });
 
-  function({ code, reflection, constants, buffers, textures, samplers, argumentBuffers, ...state }) {
+  function({
+    code,
+    reflection,
+    constants,
+    buffers,
+    textures,
+    samplers,
+    argumentBuffers,
+    ...state
+  }) {
     return {
       buffersByRole: mapValues(state.buffersByRole, this.view),
       tileSize: state.tileSize,

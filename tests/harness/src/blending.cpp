@@ -19,7 +19,8 @@ VkBlendFactor factor(const std::string& word) {
 
 } // namespace
 
-std::vector<VkPipelineColorBlendAttachmentState> blendStates(const Draw& draw, const Reflection& fragment) {
+std::vector<VkPipelineColorBlendAttachmentState> blendStates(const Draw& draw,
+                                                             const Reflection& fragment) {
   VkPipelineColorBlendAttachmentState state{
       .colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
                         VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT};
@@ -33,7 +34,9 @@ std::vector<VkPipelineColorBlendAttachmentState> blendStates(const Draw& draw, c
     return states;
   // An imageblock's planes do not blend, and what the function does not write stays as it is.
   for (uint32_t index = 0; index < states.size(); ++index) {
-    const auto writesIt = [&](const Reflection::Variable& output) { return output.location == index; };
+    const auto writesIt = [&](const Reflection::Variable& output) {
+      return output.location == index;
+    };
     if (std::ranges::none_of(fragment.outputs, writesIt))
       states[index] = {};
     else if (fragment.planes.contains(index))

@@ -37,7 +37,8 @@ public:
   }
 
   void run(Resources& resources) {
-    Launch grid = wholeGrid(dispatch_.threadgroupSize, dispatch_.threadgroups, dispatch_.threads, stage_.reflection());
+    Launch grid = wholeGrid(dispatch_.threadgroupSize, dispatch_.threadgroups, dispatch_.threads,
+                            stage_.reflection());
     grid.stageInOrigin = dispatch_.stageInOrigin;
     VkPipeline pipeline = createPipeline();
     Memory memory(session_, resources);

@@ -150,7 +150,8 @@ bool propertyByName(const VkPhysicalDeviceVulkan12Properties& properties, const 
 #undef PROPERTY
 }
 
-uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const VkPhysicalDeviceMeshShaderPropertiesEXT& mesh, const std::string& name) {
+uint64_t limitByName(const VkPhysicalDeviceLimits& limits,
+                     const VkPhysicalDeviceMeshShaderPropertiesEXT& mesh, const std::string& name) {
 #define MESH_LIMIT(member) {#member, mesh.member}
 #define LIMIT(member)                                                                              \
   {                                                                                                \
@@ -186,22 +187,22 @@ uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const VkPhysicalDevic
                               LIMIT(maxComputeWorkGroupSize[0]),
                               LIMIT(maxComputeWorkGroupSize[1]),
                               LIMIT(maxComputeWorkGroupSize[2]),
-LIMIT(maxTessellationControlPerVertexInputComponents),
-LIMIT(maxTessellationControlPerVertexOutputComponents),
-LIMIT(maxTessellationEvaluationInputComponents),
-LIMIT(maxTessellationEvaluationOutputComponents),
-MESH_LIMIT(maxTaskSharedMemorySize),
-MESH_LIMIT(maxTaskWorkGroupInvocations),
-MESH_LIMIT(maxTaskWorkGroupSize[0]),
-MESH_LIMIT(maxTaskWorkGroupSize[1]),
-MESH_LIMIT(maxTaskWorkGroupSize[2]),
-MESH_LIMIT(maxMeshSharedMemorySize),
-MESH_LIMIT(maxMeshWorkGroupInvocations),
-MESH_LIMIT(maxMeshWorkGroupSize[0]),
-MESH_LIMIT(maxMeshWorkGroupSize[1]),
-MESH_LIMIT(maxMeshWorkGroupSize[2]),
-MESH_LIMIT(maxMeshOutputComponents),
-MESH_LIMIT(maxMeshOutputPrimitives),
+                              LIMIT(maxTessellationControlPerVertexInputComponents),
+                              LIMIT(maxTessellationControlPerVertexOutputComponents),
+                              LIMIT(maxTessellationEvaluationInputComponents),
+                              LIMIT(maxTessellationEvaluationOutputComponents),
+                              MESH_LIMIT(maxTaskSharedMemorySize),
+                              MESH_LIMIT(maxTaskWorkGroupInvocations),
+                              MESH_LIMIT(maxTaskWorkGroupSize[0]),
+                              MESH_LIMIT(maxTaskWorkGroupSize[1]),
+                              MESH_LIMIT(maxTaskWorkGroupSize[2]),
+                              MESH_LIMIT(maxMeshSharedMemorySize),
+                              MESH_LIMIT(maxMeshWorkGroupInvocations),
+                              MESH_LIMIT(maxMeshWorkGroupSize[0]),
+                              MESH_LIMIT(maxMeshWorkGroupSize[1]),
+                              MESH_LIMIT(maxMeshWorkGroupSize[2]),
+                              MESH_LIMIT(maxMeshOutputComponents),
+                              MESH_LIMIT(maxMeshOutputPrimitives),
                           });
 #undef LIMIT
 #undef MESH_LIMIT

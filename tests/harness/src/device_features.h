@@ -41,13 +41,15 @@ private:
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT};
   VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentric_{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR};
-  VkPhysicalDeviceMeshShaderFeaturesEXT mesh_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
 };
 
 /// A boolean member of `VkPhysicalDeviceVulkan12Properties` by name.
 bool propertyByName(const VkPhysicalDeviceVulkan12Properties& properties, const std::string& name);
 
 /// A member of either structure by name.
-uint64_t limitByName(const VkPhysicalDeviceLimits& limits, const VkPhysicalDeviceMeshShaderPropertiesEXT& mesh, const std::string& name);
+uint64_t limitByName(const VkPhysicalDeviceLimits& limits,
+                     const VkPhysicalDeviceMeshShaderPropertiesEXT& mesh, const std::string& name);
 
 } // namespace metal2vulkan::harness

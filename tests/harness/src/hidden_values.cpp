@@ -25,18 +25,19 @@ std::vector<uint32_t> unboundTextures(const Function& function, uint32_t first, 
 }
 
 std::vector<uint32_t> launchWords(const std::string& role, const Launch& launch) {
-  return choose<std::vector<uint32_t>>("hidden value", role,
-                                       {{"grid_size", words(launch.threads)},
-                                        {"threadgroup_count", words(launch.threadgroups)},
-                                        {"dispatch_base", words(launch.firstThreadgroup)},
-                                        {"stage_in_origin", words(launch.stageInOrigin)},
-                                        {"stage_in_size", words(launch.threads)},
-                                        {"amplification_id", word(launch.amplificationId)},
-                                        {"amplification_count", word(launch.amplificationCount)},
-                                        {"patch_start", word(launch.patchStart)},
-{"factor_instance_stride", word(launch.patches.factorInstanceStride)},
-{"factor_scale", word(std::bit_cast<uint32_t>(launch.patches.factorScale))},
-{"sample_count", word(launch.samples)}});
+  return choose<std::vector<uint32_t>>(
+      "hidden value", role,
+      {{"grid_size", words(launch.threads)},
+       {"threadgroup_count", words(launch.threadgroups)},
+       {"dispatch_base", words(launch.firstThreadgroup)},
+       {"stage_in_origin", words(launch.stageInOrigin)},
+       {"stage_in_size", words(launch.threads)},
+       {"amplification_id", word(launch.amplificationId)},
+       {"amplification_count", word(launch.amplificationCount)},
+       {"patch_start", word(launch.patchStart)},
+       {"factor_instance_stride", word(launch.patches.factorInstanceStride)},
+       {"factor_scale", word(std::bit_cast<uint32_t>(launch.patches.factorScale))},
+       {"sample_count", word(launch.samples)}});
 }
 
 std::vector<uint32_t> slotWords(const Reflection::HiddenValue& value, uint32_t index,

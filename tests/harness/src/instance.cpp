@@ -172,7 +172,8 @@ void Instance::choosePhysicalDevice() {
        }))
     extensions_.insert(extension.extensionName);
   if (extensions_.contains(VK_EXT_MESH_SHADER_EXTENSION_NAME))
-    meshLimits_ = queryProperties<VkPhysicalDeviceMeshShaderPropertiesEXT>(physicalDevice_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT);
+    meshLimits_ = queryProperties<VkPhysicalDeviceMeshShaderPropertiesEXT>(
+        physicalDevice_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT);
 }
 
 void Instance::checkSubgroupSize(uint32_t size) const {

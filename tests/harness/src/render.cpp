@@ -26,7 +26,8 @@ void addMeshStages(const Instance& instance, const Meshes& meshes, std::vector<S
 
 /// The vertex or mesh function comes first, then any object function, then any fragment function.
 std::vector<Stage> drawStages(const Instance& instance, const Draw& draw) {
-  std::vector<Stage> stages{{draw.vertex, draw.meshes ? VK_SHADER_STAGE_MESH_BIT_EXT : VK_SHADER_STAGE_VERTEX_BIT}};
+  std::vector<Stage> stages{
+      {draw.vertex, draw.meshes ? VK_SHADER_STAGE_MESH_BIT_EXT : VK_SHADER_STAGE_VERTEX_BIT}};
   if (draw.meshes)
     addMeshStages(instance, *draw.meshes, stages);
   if (draw.fragment)
@@ -136,7 +137,8 @@ VkPipelineDepthStencilStateCreateInfo depthState(const Draw& draw) {
 class RenderJob {
 public:
   RenderJob(Instance& instance, const Draw& draw, const Resources& resources)
-      : draw_(draw), stages_(drawStages(instance, draw)), input_(vertexInput(draw, stages_[0].reflection())),
+      : draw_(draw), stages_(drawStages(instance, draw)),
+        input_(vertexInput(draw, stages_[0].reflection())),
         session_(instance, requirementsOf(draw, stages_, resources)), layout_(session_, stages_),
         pass_(session_, draw, resources, fetchedColors(stages_)) {
     // Without a fragment function the draw serves to capture the results as they are.
@@ -175,7 +177,9 @@ public:
         .attachmentCount = countOf(targets),
         .pAttachments = targets.data()};
     auto assembly = inputAssembly(draw_);
-    const VkPipelineTessellationStateCreateInfo patches{.sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = verticesPerItem()};
+    const VkPipelineTessellationStateCreateInfo patches{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+        .patchControlPoints = verticesPerItem()};
     if (stages_[0].reflection().controlPoints)
       assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
     const auto rasterizer = rasterization(draw_);
@@ -187,7 +191,7 @@ public:
                                      .pStages = stages.data(),
                                      .pVertexInputState = &vertices,
                                      .pInputAssemblyState = &assembly,
-.pTessellationState = &patches,
+                                     .pTessellationState = &patches,
                                      .pViewportState = &viewports,
                                      .pRasterizationState = &rasterizer,
                                      .pMultisampleState = &multisampling,
@@ -227,15 +231,19 @@ private:
     vkCmdEndRenderPass(session_.commands());
   }
 
-  [[nodiscard]] uint32_t verticesPerItem() const { return stages_[0].reflection().controlPoints.value_or(1); }
+  [[nodiscard]] uint32_t verticesPerItem() const {
+    return stages_[0].reflection().controlPoints.value_or(1);
+  }
 
   [[nodiscard]] Launch meshGrid(const Meshes& meshes) const {
     const Threadgroups& first = meshes.object ? meshes.objectThreadgroups : meshes.meshThreadgroups;
-    return wholeGrid(first.size, meshes.threadgroups, meshes.threads, stages_[meshes.object ? 1 : 0].reflection());
+    return wholeGrid(first.size, meshes.threadgroups, meshes.threads,
+                     stages_[meshes.object ? 1 : 0].reflection());
   }
 
   void recordMeshes(const Size3& threadgroups) {
-    const auto drawMeshes = reinterpret_cast<PFN_vkCmdDrawMeshTasksEXT>(vkGetDeviceProcAddr(session_.device(), "vkCmdDrawMeshTasksEXT"));
+    const auto drawMeshes = reinterpret_cast<PFN_vkCmdDrawMeshTasksEXT>(
+        vkGetDeviceProcAddr(session_.device(), "vkCmdDrawMeshTasksEXT"));
     drawMeshes(session_.commands(), threadgroups[0], threadgroups[1], threadgroups[2]);
   }
 
@@ -270,8 +278,7 @@ private:
       badJob("an index has 2 or 4 bytes");
     vkCmdBindIndexBuffer(commands, memory.buffer(view).handle, view.offset,
                          bytesPerIndex == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
-    vkCmdDrawIndexed(commands, count, draw_.instances, start, baseVertex,
-                     draw_.baseInstance);
+    vkCmdDrawIndexed(commands, count, draw_.instances, start, baseVertex, draw_.baseInstance);
   }
 
   const Draw& draw_;

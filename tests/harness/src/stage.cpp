@@ -48,7 +48,8 @@ Stage::Stage(const Function& function, VkShaderStageFlagBits flag)
 VkShaderStageFlags Stage::flag() const {
   if (!reflection_.controlPoints)
     return flag_;
-  return flag_ | VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+  return flag_ | VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT |
+         VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
 }
 
 void Stage::specializeLane(uint32_t id, const std::string& type, const Lane& lane) {
@@ -91,9 +92,9 @@ void Stage::addRequirements(Reflection::Requirements& requirements) const {
 std::vector<VkPipelineShaderStageCreateInfo> Stage::describe(Session& session) {
   specialization_ = {countOf(entries_), entries_.data(), values_.size(), values_.data()};
   VkPipelineShaderStageCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-          .module = session.createShader(function_->code),
-          .pName = reflection_.entryPoint.c_str(),
-          .pSpecializationInfo = &specialization_};
+                                       .module = session.createShader(function_->code),
+                                       .pName = reflection_.entryPoint.c_str(),
+                                       .pSpecializationInfo = &specialization_};
   if (const auto size = reflection_.requirements.subgroupSize) {
     subgroups_.requiredSubgroupSize = *size;
     info.pNext = &subgroups_;

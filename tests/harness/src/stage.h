@@ -36,7 +36,8 @@ private:
   std::vector<VkSpecializationMapEntry> entries_;
   Bytes values_;
   VkSpecializationInfo specialization_{};
-  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups_{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO};
+  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups_{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO};
 };
 
 } // namespace metal2vulkan::harness

@@ -38,17 +38,18 @@ void specializeMemory(Stage& stage, const std::map<uint32_t, uint32_t>& lengths,
 
 } // namespace
 
-void specializeThreadgroups(Stage& stage, const Threadgroups& threadgroups, const Instance& instance) {
+void specializeThreadgroups(Stage& stage, const Threadgroups& threadgroups,
+                            const Instance& instance) {
   specializeSize(stage, threadgroups.size, instance.limits());
   specializeMemory(stage, threadgroups.memory, instance.limits());
 }
 
-Launch wholeGrid(const Size3& threadgroupSize, const Size3& threadgroups, const std::optional<Size3>& exact, const Reflection& reflection) {
+Launch wholeGrid(const Size3& threadgroupSize, const Size3& threadgroups,
+                 const std::optional<Size3>& exact, const Reflection& reflection) {
   Launch grid;
   for (size_t axis = 0; axis < grid.threads.size(); ++axis) {
     const uint32_t size = threadgroupSize.at(axis);
-    const uint32_t threads =
-        exact ? exact->at(axis) : threadgroups.at(axis) * size;
+    const uint32_t threads = exact ? exact->at(axis) : threadgroups.at(axis) * size;
     if (threads % size != 0 && !hasHiddenValue(reflection, "grid_size"))
       badJob(
           "the grid is not a multiple of the threadgroup, and the module is not for exact grids");

@@ -191,11 +191,12 @@ std::unique_ptr<Program> compile(const KernelSource& source, Arithmetic arithmet
     throw Error("the module has no entry point " + source.name);
 
   auto program = std::make_unique<Program>();
-  Compilation compilation{*module, *program, found->function};
+  const EntryNode entry = flattenEntry(*found);
+  Compilation compilation{*module, *program, entry.function};
   program->signature.stage = found->stage;
   findFunctions(compilation);
   collectGlobals(compilation);
-  readSignature(compilation, *found->node);
+  readSignature(compilation, *entry.node);
   instrument(compilation, arithmetic);
   addInitialize(compilation);
   makeResumable(compilation, kResumeName);

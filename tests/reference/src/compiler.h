@@ -35,6 +35,10 @@ struct EntryNode {
 
 std::vector<EntryNode> entryNodes(llvm::Module& module);
 
+/// Gives each member of an imageblock, and each attribute of each control point, a parameter or a
+/// result of its own. Their roles are followed by the member's offset, or by the point's number.
+EntryNode flattenEntry(const EntryNode& entry);
+
 /// Fills the program's signature and parameters from the untouched module.
 void readSignature(Compilation& compilation, const llvm::MDNode& kernelNode);
 

@@ -1,4 +1,5 @@
 #include "compiler.h"
+#include "nodes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -10,55 +11,6 @@ using namespace llvm;
 
 namespace metal2vulkan::reference {
 namespace {
-
-StringRef textAt(const MDNode& node, unsigned index) {
-  const auto* text =
-      index < node.getNumOperands() ? dyn_cast_or_null<MDString>(node.getOperand(index)) : nullptr;
-  return text != nullptr ? text->getString() : StringRef();
-}
-
-template <typename T> T* constantAt(const MDNode& node, unsigned index) {
-  return index < node.getNumOperands() ? mdconst::dyn_extract_or_null<T>(node.getOperand(index))
-                                       : nullptr;
-}
-
-uint32_t numberAt(const MDNode& node, unsigned index) {
-  const auto* number = constantAt<ConstantInt>(node, index);
-  return number != nullptr ? static_cast<uint32_t>(number->getZExtValue()) : 0;
-}
-
-const MDNode* nodeAt(const MDNode& node, unsigned index) {
-  return index < node.getNumOperands() ? dyn_cast_or_null<MDNode>(node.getOperand(index)) : nullptr;
-}
-
-/// The index of the operand after this key; past the end without the key.
-unsigned after(const MDNode& node, StringRef key) {
-  unsigned index = 0;
-  while (index < node.getNumOperands() && textAt(node, index) != key)
-    ++index;
-  return index + 1;
-}
-
-std::vector<Member> readMembers(const MDNode* node) {
-  std::vector<Member> members;
-  const MDNode* nested = nullptr;
-  for (unsigned at = 0; node != nullptr && at < node->getNumOperands();) {
-    if (const StringRef key = textAt(*node, at); !key.empty()) {
-      if (key == "air.struct_type_info")
-        nested = nodeAt(*node, at + 1);
-      at += 2;
-      continue;
-    }
-    members.push_back({.name = textAt(*node, at + 4).str(),
-                       .typeName = textAt(*node, at + 3).str(),
-                       .offset = numberAt(*node, at),
-                       .size = numberAt(*node, at + 1),
-                       .arrayLength = numberAt(*node, at + 2),
-                       .members = readMembers(std::exchange(nested, nullptr))});
-    at += 5;
-  }
-  return members;
-}
 
 Computed readComputed(const Compilation& compilation, const MDNode& node, unsigned index) {
   if (const auto* global = constantAt<GlobalVariable>(node, index))
@@ -79,7 +31,9 @@ void readVariable(Compilation& compilation, const MDNode& node, unsigned start, 
   }
   parameter.attribute = textAt(node, start).substr(4);
   if (parameter.attribute == "imageblock_data")
-    throw Error("an imageblock");
+    parameter.imageblockOffset = numberAt(node, start + 1);
+  if (parameter.attribute == "control_point")
+    parameter.controlPoint = numberAt(node, start + 1);
   const bool isColor = parameter.attribute == "render_target";
   plan.index =
       readComputed(compilation, node, isColor ? start + 1 : after(node, "air.location_index"));
@@ -120,7 +74,9 @@ void readParameter(Compilation& compilation, const MDNode& node) {
   else if (parameter.attribute == "sampler")
     parameter.role = Role::Sampler;
   else if (signature.stage != Stage::Kernel && !type->isPointerTy() &&
-           is_contained({"vertex_input", "fragment_input", "render_target"}, parameter.attribute))
+           is_contained({"vertex_input", "fragment_input", "render_target", "imageblock_data",
+                         "control_point"},
+                        parameter.attribute))
     parameter.role = Role::Input;
   parameter.element.size = numberAt(node, after(node, "air.arg_type_size"));
   parameter.element.members = readMembers(nodeAt(node, after(node, "air.struct_type_info")));
@@ -239,6 +195,27 @@ void readCode(Compilation& compilation) {
 
 } // namespace
 
+std::vector<Member> readMembers(const MDNode* node) {
+  std::vector<Member> members;
+  const MDNode* nested = nullptr;
+  for (unsigned at = 0; node != nullptr && at < node->getNumOperands();) {
+    if (const StringRef key = textAt(*node, at); !key.empty()) {
+      if (key == "air.struct_type_info")
+        nested = nodeAt(*node, at + 1);
+      at += 2;
+      continue;
+    }
+    members.push_back({.name = textAt(*node, at + 4).str(),
+                       .typeName = textAt(*node, at + 3).str(),
+                       .offset = numberAt(*node, at),
+                       .size = numberAt(*node, at + 1),
+                       .arrayLength = numberAt(*node, at + 2),
+                       .members = readMembers(std::exchange(nested, nullptr))});
+    at += 5;
+  }
+  return members;
+}
+
 ValueType valueTypeOf(Type* type) {
   if (type->isVoidTy())
     return {};
@@ -290,7 +267,7 @@ void readSignature(Compilation& compilation, const MDNode& kernelNode) {
     if (node != nullptr && textAt(*node, 0) == "air.max_work_group_size")
       program.signature.maxThreads = numberAt(*node, 1);
     if (node != nullptr && textAt(*node, 0) == "air.patch")
-      throw Error("tessellation");
+      program.signature.patch = Patch{textAt(*node, 1) == "quad", std::max(numberAt(*node, 3), 1U)};
   }
   readConstants(compilation);
   readCode(compilation);

@@ -9,6 +9,9 @@ namespace {
 /// evaluate a plane through the whole picture, so this is several units in the last place.
 constexpr double kInterpolationError = 0x1p-20;
 
+/// Tessellators count in 16 bits after the point, which do not hold a third.
+constexpr double kCoordinateError = 0x1p-16;
+
 Scalar storageOf(const Value& value) {
   return isReal(value.scalar()) ? Scalar::Float : Scalar::Int32;
 }
@@ -52,7 +55,20 @@ double StageThread::interpolate(const Corners& values, Interpolation interpolati
   return machine_.rounding.approximate(Scalar::Float, value, 0, kInterpolationError * largest);
 }
 
+void StageThread::readPlaceInPatch(const Patch& patch, const Value& value) {
+  const auto [u, v] = patch.place(x_);
+  const std::array parts{u, v, Patch::kParts - u - v};
+  for (uint32_t lane = 0; lane < value.lanes(); ++lane) {
+    const double exact = static_cast<double>(parts.at(lane)) / Patch::kParts;
+    value.setReal(lane, parts.at(lane) % 3 == 0 ? exact
+                                                : machine_.rounding.approximate(
+                                                      Scalar::Float, exact, 0, kCoordinateError));
+  }
+}
+
 void StageThread::readBuiltIn(const std::string& attribute, const Value& value) {
+  if (const auto& patch = program_.signature.patch; patch && attribute == "position_in_patch")
+    return readPlaceInPatch(*patch, value);
   if (attribute == "position") {
     Corners depths{};
     Corners reciprocals{};
@@ -68,6 +84,7 @@ void StageThread::readBuiltIn(const std::string& attribute, const Value& value) 
   }
   const std::pair<std::string_view, uint32_t> numbers[] = {
       {"vertex_id", x_},
+      {"patch_id", patchNumber()},
       {"instance_id", y_},
       {"base_vertex", 0},
       {"base_instance", 0},
@@ -90,8 +107,9 @@ void StageThread::readBuiltIn(const std::string& attribute, const Value& value) 
 void StageThread::readInput(uint32_t parameter, const Value& value) {
   const Parameter& input = program_.signature.parameters[parameter];
   const bool isVarying = input.attribute == "fragment_input";
-  const uint32_t first =
-      isVarying ? firstVertex() : (input.attribute == "vertex_input" ? x_ : index());
+  uint32_t first = isVarying ? firstVertex() : (input.attribute == "vertex_input" ? x_ : index());
+  if (input.attribute == "control_point")
+    first = patchNumber();
   for (uint32_t lane = 0; lane < value.lanes(); ++lane) {
     const auto load = [&](uint32_t corner) {
       return machine_.memory.load(address(parameter, first + corner, lane), storageOf(value), true);

@@ -22,9 +22,13 @@ private:
   /// The vertex's number in the whole draw, or the pixel's in the picture.
   [[nodiscard]] uint32_t index() const { return (y_ * machine_.dispatch.grid[0]) + x_; }
   [[nodiscard]] uint32_t firstVertex() const { return 3 * scene_.triangleAt(x_, y_); }
+  [[nodiscard]] uint32_t patchNumber() const {
+    return x_ / program_.signature.patch.value_or(Patch()).points();
+  }
   [[nodiscard]] uint64_t address(uint32_t parameter, uint32_t element, uint32_t lane) const;
   [[nodiscard]] Corners weights(Interpolation interpolation) const;
   [[nodiscard]] double interpolate(const Corners& values, Interpolation interpolation) const;
+  void readPlaceInPatch(const Patch& patch, const Value& value);
   void readBuiltIn(const std::string& attribute, const Value& value);
   void readInput(uint32_t parameter, const Value& value);
   void writeOutput(uint32_t parameter, const Value& value);

@@ -2,6 +2,7 @@
 
 #include "reference/container.h"
 #include "reference/numbers.h"
+#include "reference/patch.h"
 
 #include <optional>
 #include <string>
@@ -34,8 +35,8 @@ enum class Role : uint8_t {
   Texture,
   Sampler,
   BuiltIn,
-  /// An attribute, a varying or a colour that is fetched. Its argument is a buffer with four 32-bit
-  /// lanes for each vertex, or for each pixel.
+  /// An attribute, a varying, a colour that is fetched or a member of an imageblock. Its argument
+  /// is a buffer with four 32-bit lanes for each vertex, patch or pixel.
   Input,
   /// A result, listed after the parameters. It goes to a buffer of the same form.
   Output,
@@ -56,6 +57,10 @@ struct Parameter {
   Interpolation interpolation = Interpolation::Flat;
   /// The n of `[[color(n)]]`, unless constants decide it.
   std::optional<uint32_t> attachment;
+  /// For a member of an imageblock, its place among a pixel's bytes.
+  std::optional<uint32_t> imageblockOffset;
+  /// For an attribute of a control point, which point.
+  uint32_t controlPoint = 0;
 
   [[nodiscard]] bool isSigned() const {
     return !element.typeName.starts_with('u') && !element.typeName.starts_with("bool");
@@ -84,6 +89,7 @@ struct Signature {
   std::vector<FunctionConstant> constants;
   std::vector<PointerTest> pointerTests;
   std::optional<uint32_t> maxThreads;
+  std::optional<Patch> patch;
   /// The reachable blocks of the kernel and of what it calls, as `function:label`.
   std::vector<std::string> blocks;
   /// The integers that it compares with or switches on.
