@@ -19,6 +19,12 @@ namespace {
     useSubgroups(module, options);
     return std::nullopt;
   }
+  // A device need not let these stages require a subgroup size.
+  if (module.stage != Stage::Kernel && options.subgroupSize) {
+    Options portable = options;
+    portable.subgroupSize.reset();
+    return adaptThreads(module, portable);
+  }
   if (Failure failure = refuseUnpairedBarriers(module))
     return failure;
   const bool emulatesSimd = !options.subgroupSize;

@@ -136,7 +136,7 @@ Id ImagePrinter::variableOf(const ir::Resource& resource) {
   writer_.decorate(variable, Decoration::Binding, resource.binding);
   if (resource.storageImage)
     decorateAccess(variable, resource);
-  if (resource.kind == ir::ResourceKind::Texture)
+  if (resource.kind == ir::ResourceKind::Texture || resource.storageImage)
     requireShape(resource);
   if (resource.isInputAttachment()) {
     writer_.require(Capability::InputAttachment);

@@ -166,10 +166,10 @@ describe("a fragment function's imageblock", () => {
   });
 
   test.each([
-    [{ imageblockAttachments: [3] }, /too-large.*32 bytes need 2 colour attachments/s],
-    [{ imageblockAttachments: [1, 0] }, /binding-collision.*'color' and the imageblock/s],
-    [{ imageblockAttachments: [1, 1] }, /invalid-option.*different attachments/s],
-    [{ target: "wgsl" }, /not-in-webgpu.*imageblocks/s],
+    [{ imageblockAttachments: [3] }, /32 bytes need 2 colour attachments.*too-large/],
+    [{ imageblockAttachments: [1, 0] }, /'color' and the imageblock.*binding-collision/],
+    [{ imageblockAttachments: [1, 1] }, /different attachments.*invalid-option/],
+    [{ target: "wgsl" }, /imageblocks.*not-in-webgpu/],
   ])("with %j is refused", (options, message) => {
     expect(() => translate(stages({ fragment: update() }), options, "fs")).toThrow(message);
   });
@@ -295,9 +295,9 @@ describe("a tile function", () => {
   });
 
   test.each([
-    [{ sampleCount: 4 }, /unsupported-argument.*several samples/s],
-    [{ tileSize: [8] }, /invalid-option.*a width and a height/s],
-    [{ target: "wgsl" }, /not-in-webgpu.*imageblocks/s],
+    [{ sampleCount: 4 }, /several samples.*unsupported-argument/],
+    [{ tileSize: [8] }, /a width and a height.*invalid-option/],
+    [{ target: "wgsl" }, /imageblocks.*not-in-webgpu/],
   ])("with %j is refused", (options, message) => {
     for (const source of [explicit, implicit])
       expect(() => translate(source, options)).toThrow(message);

@@ -202,7 +202,7 @@ describe("a mesh function", () => {
 
   test("is refused for WGSL", () => {
     expect(() => translate(source, { target: "wgsl" }, "ms")).toThrow(
-      /not-in-webgpu.*mesh functions/s,
+      /mesh functions.*not-in-webgpu/,
     );
   });
 
@@ -378,7 +378,7 @@ describe("an object function", () => {
     vertex: { buffers: { 0: Float32Array.of(0.5) } },
   });
 
-  test.each([{}, { payloadLength: 64 }, { simdWidth: 8, subgroupSize: 8 }])(
+  test.each([{}, { payloadLength: 64 }, { subgroupSize: 32 }])(
     "launches as many meshes as it says, with its payload, with %j",
     async (options) => {
       const { data } = await render(source, { ...state(), options, threadgroups: 4 });
@@ -406,8 +406,8 @@ describe("an object function", () => {
   });
 
   test.each([
-    [{ payloadLength: 8 }, /invalid-option.*less than the 16 bytes/s],
-    [{ target: "wgsl" }, /not-in-webgpu.*object or mesh/s],
+    [{ payloadLength: 8 }, /less than the 16 bytes.*invalid-option/],
+    [{ target: "wgsl" }, /object or mesh.*not-in-webgpu/],
   ])("with %j is refused", (options, message) => {
     expect(() => translate(source, options, "os")).toThrow(message);
   });

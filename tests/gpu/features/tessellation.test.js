@@ -245,7 +245,7 @@ describe("attributes", () => {
 
   test("take their number from the host where the function gives none", async () => {
     const source = corners("%last = fadd float 0.0, 2.0", [], 0);
-    expect(() => translate(source)).toThrow(/descriptor-required.*how many control points/s);
+    expect(() => translate(source)).toThrow(/how many control points.*descriptor-required/);
     const rows = await rowsOf(
       source,
       { tessellation: { controlPoints: 4 } },
@@ -288,20 +288,20 @@ describe("attributes", () => {
   );
 
   test.each([
-    [{}, /descriptor-required.*'weight'/s],
+    [{}, /'weight'.*descriptor-required/],
     [
       { stageInput: described("perPatch", "perPatchControlPoint") },
       /does not suit the attribute 'weight'/,
     ],
-    [{ tessellation: { controlPoints: 3 } }, /invalid-option.*declares 4 control points/s],
-    [{ tessellation: { maxFactor: 12 } }, /invalid-option.*power of two/s],
+    [{ tessellation: { controlPoints: 3 } }, /declares 4 control points.*invalid-option/],
+    [{ tessellation: { maxFactor: 12 } }, /power of two.*invalid-option/],
     [
       { tessellation: { partitionMode: "fractionalOdd", maxFactor: 7 } },
-      /invalid-option.*even maxFactor/s,
+      /even maxFactor.*invalid-option/,
     ],
     [
       { stageInput: described("perPatchControlPoint"), target: "wgsl" },
-      /not-in-webgpu.*tessellation/s,
+      /tessellation.*not-in-webgpu/,
     ],
   ])("with %j the function is refused", (options, message) => {
     expect(() => translate(weighted, options)).toThrow(message);
