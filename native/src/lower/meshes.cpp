@@ -81,9 +81,7 @@ const Mesh::Field& fieldFor(Context& context, Mesh& mesh, const Setter& setter,
   for (const Mesh::Field& known : mesh.fields)
     if (known.staged && known.port->builtin == setter.builtin && known.port->location == number)
       return known;
-  const bool isFlag = setter.builtin == Builtin::CullPrimitive;
-  Mesh::Field& field =
-      addField(context, mesh, setter.builtin, isFlag ? ir::kBool : type, setter.ofPrimitives);
+  Mesh::Field& field = addField(context, mesh, setter.builtin, type, setter.ofPrimitives);
   ir::Port& port = *field.port;
   port.location = number;
   port.perPrimitive = setter.ofPrimitives;
@@ -129,8 +127,6 @@ ir::Values lowerSetter(const IntrinsicCall& call, Mesh& mesh, const air::Argumen
   if (isVarying && field.port->type != type)
     return call.refuseForm();
   ir::Value value = valueForPort(context, *field.port, ir::countIdOf(setter.role), call[last]);
-  if (value->type.isBool())
-    value = context.builder.resize(value, 32);
   const Expr index = call[last - 1];
   context.builder.ifThen(index < field.port->arrayLength, [&] {
     context.builder.store(*field.staged, index * field.stride, value, field.stride);

@@ -23,29 +23,59 @@ ir::Value stagedValue(ir::Builder& builder, const ir::Mesh::Field& field, Expr i
   if (!field.staged)
     return builder.real(type, 1);
   const auto alignment = static_cast<uint32_t>(llvm::MinAlign(field.stride, 16));
-  const Expr value(builder, builder.load(type.isBool() ? ir::kI32 : type, *field.staged,
-                                         index * field.stride, alignment));
-  return type.isBool() ? value != 0 : value;
+  return builder.load(type, *field.staged, index * field.stride, alignment);
+}
+
+Expr primitiveCount(ir::Builder& builder, const ir::Mesh& mesh) {
+  ir::Value given = builder.load(ir::kI32, *builder.module().meshCounts, builder.word(0), 4);
+  return min(Expr(builder, given), mesh.shape.maxPrimitives);
+}
+
+/// Turns the culling flags into the list of the primitives that stay. Vulkan has such flags too,
+/// but lavapipe crashes on them.
+void listUnculled(ir::Builder& builder, const ir::Mesh& mesh, ir::Resource& flags, Expr thread) {
+  builder.ifThen(thread == 0, [&] {
+    ir::Variable& kept = builder.declare(builder.word(0));
+    builder.forRange(
+        builder.word(0), primitiveCount(builder, mesh), builder.word(1), [&](ir::Value index) {
+          const Expr flag(builder, builder.load(ir::kI32, flags, Expr(builder, index) * 4, 4));
+          builder.ifThen(flag == 0, [&] {
+            const Expr place(builder, builder.get(kept));
+            builder.store(flags, place * 4, index, 4);
+            builder.set(kept, place + 1);
+          });
+        });
+    builder.store(*builder.module().meshCounts, builder.word(0), builder.get(kept), 4);
+  });
+  builder.barrier();
 }
 
 void writeOutputs(ir::Builder& builder, const ir::Mesh& mesh) {
-  ir::Module& module = builder.module();
-  const Expr given(builder, builder.load(ir::kI32, *module.meshCounts, builder.word(0), 4));
-  const Expr primitives = min(given, mesh.shape.maxPrimitives);
+  const Expr thread(builder, builder.input(ir::Builtin::LocalInvocationIndex));
+  ir::Resource* unculled = nullptr;
+  for (const ir::Mesh::Field& field : mesh.fields)
+    if (field.port->builtin == ir::Builtin::CullPrimitive)
+      unculled = field.staged;
+  if (unculled)
+    listUnculled(builder, mesh, *unculled, thread);
+  const Expr primitives = primitiveCount(builder, mesh);
   // Metal does not count vertices. Those that no primitive uses are harmless.
   const Expr vertices = select(primitives == 0, primitives, mesh.shape.maxVertices);
   builder.emit(Op::SetMeshSize, ir::kVoid, {vertices, primitives});
 
-  const auto& size = module.workgroupSize;
+  const auto& size = builder.module().workgroupSize;
   const Expr invocations = Expr(builder, size[0]) * size[1] * size[2];
-  ir::Value first = builder.input(ir::Builtin::LocalInvocationIndex);
   for (const bool ofPrimitives : {false, true}) {
     builder.forRange(
-        first, ofPrimitives ? primitives : vertices, invocations, [&](ir::Value index) {
+        thread, ofPrimitives ? primitives : vertices, invocations, [&](ir::Value index) {
+          Expr source(builder, index);
+          if (ofPrimitives && unculled)
+            source = source.with(builder.load(ir::kI32, *unculled, source * 4, 4));
           for (const ir::Mesh::Field& field : mesh.fields)
-            if (field.ofPrimitives == ofPrimitives)
-              builder.emit(Op::Output, ir::kVoid,
-                           {stagedValue(builder, field, {builder, index}), index}, 0, field.port);
+            if (field.ofPrimitives == ofPrimitives &&
+                field.port->builtin != ir::Builtin::CullPrimitive)
+              builder.emit(Op::Output, ir::kVoid, {stagedValue(builder, field, source), index}, 0,
+                           field.port);
         });
   }
 }

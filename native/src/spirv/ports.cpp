@@ -63,16 +63,6 @@ spv::StorageClass storageOf(const ir::Port& port) {
   return port.output ? spv::StorageClass::Output : spv::StorageClass::Input;
 }
 
-/// SPIRV-Tools accepts this built-in only as a member of a block.
-Id declareCullFlags(Writer& writer, const ir::Port& port) {
-  const Id block = writer.newType(Op::OpTypeStruct, writer.type(port.type));
-  writer.decorate(block, Decoration::Block);
-  writer.decorateMember(block, 0, Decoration::BuiltIn, word(spv::BuiltIn::CullPrimitiveEXT));
-  writer.decorateMember(block, 0, Decoration::PerPrimitiveEXT);
-  const Id array = writer.sharedType(Op::OpTypeArray, {block, writer.number(port.arrayLength)});
-  return writer.globalVariable(array, spv::StorageClass::Output);
-}
-
 } // namespace
 
 Id PortPrinter::typeOf(const ir::Port& port) {
@@ -132,17 +122,14 @@ Id PortPrinter::declare(const ir::Port& port) {
 Id PortPrinter::pointerFor(const ir::Instruction& access) {
   const ir::Port& port = access.port();
   Id& variable = variables_[port.id];
-  const bool isInBlock = port.builtin == Builtin::CullPrimitive;
   if (variable == 0)
-    variable = isInBlock ? declareCullFlags(writer_, port) : declare(port);
+    variable = declare(port);
   if (port.arrayLength == 0)
     return variable;
   const bool isIndexed = access.operands.size() > (port.output ? 1U : 0U);
-  Words chain{variable, isIndexed ? writer_.idOf(access.operands.back())
-                                  : writer_.number(word(access.literal))};
-  if (isInBlock)
-    chain.push_back(writer_.number(0));
-  return writer_.emit(Op::OpAccessChain, writer_.pointerTo(typeOf(port), storageOf(port)), chain);
+  return writer_.emit(Op::OpAccessChain, writer_.pointerTo(typeOf(port), storageOf(port)),
+                      {variable, isIndexed ? writer_.idOf(access.operands.back())
+                                           : writer_.number(word(access.literal))});
 }
 
 Id PortPrinter::printInput(const ir::Instruction& input) {
