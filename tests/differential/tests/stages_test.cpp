@@ -2,6 +2,7 @@
 // and notice a fault in what only the translator reads.
 
 #include "device.h"
+#include "entries.h"
 #include "reference/kernel_text.h"
 
 #include <gmock/gmock.h>
