@@ -45,8 +45,11 @@ val copyOut(std::span<const uint32_t> words) {
   return val(emscripten::typed_memory_view(words.size(), words.data())).call<val>("slice");
 }
 
-val openLibrary(const val& bytes, bool checkHashes) {
-  Result<Library> library = Library::open(copyIn(bytes), {.checkHashes = checkHashes});
+val openLibrary(const val& bytes, bool checkHashes, const val& libraries) {
+  OpenOptions options{.checkHashes = checkHashes};
+  for (size_t index = 0; index < libraries["length"].as<size_t>(); ++index)
+    options.libraries.push_back(copyIn(libraries[index]));
+  Result<Library> library = Library::open(copyIn(bytes), options);
   if (!library)
     return refusal(library.error());
   return reply({}, val(std::make_unique<Library>(std::move(*library))));

@@ -2,6 +2,8 @@
 
 #include "air/listing.h"
 #include "link.h"
+#include "prepare/effects.h"
+#include "prepare/linker.h"
 #include "reflect/signature.h"
 #include "translate.h"
 
@@ -23,19 +25,16 @@ std::string asListed(llvm::StringRef name) {
   return llvm::json::isUTF8(name) ? name.str() : llvm::json::fixUTF8(name);
 }
 
+/// An effect becomes a fragment function.
+Stage translatedStage(Stage stage) {
+  return stage == Stage::Visible || stage == Stage::Extern ? Stage::Fragment : stage;
+}
+
 /// An entry point, with the module that its strings and pointers belong to.
 struct LoadedEntry {
   air::LoadedModule module;
   air::EntryPoint entry;
 };
-
-Failure checkStage(const FunctionInfo& function) {
-  if (isGraphics(function.stage) || hasThreadgroups(function.stage))
-    return std::nullopt;
-  return makeError(code::kUnsupportedStage,
-                   llvm::Twine(toString(function.stage)) + " functions are not supported yet",
-                   "kernel, vertex, fragment, object and mesh functions are");
-}
 
 } // namespace
 
@@ -45,6 +44,9 @@ struct Library::Contents {
   std::vector<FunctionInfo> functions;
   std::vector<size_t> moduleOfFunction;
   llvm::StringMap<size_t> functionByName;
+  std::vector<Library> libraries;
+  /// What its functions may call: its own, then those of `libraries`.
+  std::vector<air::Symbol> symbols;
   std::optional<reflect::VaryingLocations> locations;
   /// By key, whether every function that writes the varying does so for each primitive.
   llvm::StringMap<bool> writtenPerPrimitive;
@@ -52,8 +54,48 @@ struct Library::Contents {
   void add(FunctionInfo function, size_t module) {
     if (!functionByName.try_emplace(asListed(function.name), functions.size()).second)
       return;
+    if (air::isCallable(function.stage))
+      symbols.push_back({function, &modules[module]});
     functions.push_back(std::move(function));
     moduleOfFunction.push_back(module);
+  }
+
+  /// For a container without a list of its functions.
+  Failure addFunctionsOf(size_t index) {
+    const Result<air::LoadedModule> module = loadModule(index);
+    if (!module)
+      return module.error();
+    for (FunctionInfo& function : air::listFunctions(**module))
+      add(std::move(function), index);
+    for (const llvm::GlobalValue& global : (*module)->global_objects())
+      if (!global.isDeclaration() && !global.hasLocalLinkage() &&
+          !air::isIntrinsicName(global.getName()) && !functionByName.contains(global.getName()))
+        symbols.push_back(
+            {{.name = global.getName().str(), .stage = Stage::Export}, &modules[index]});
+    return std::nullopt;
+  }
+
+  Failure addLibraries(const OpenOptions& options) {
+    for (const std::string& input : options.libraries) {
+      Result<Library> library = open(input, {.checkHashes = options.checkHashes});
+      if (!library) {
+        Diagnostic error = library.error();
+        error.message.insert(0, "in library " + std::to_string(libraries.size() + 1) + ": ");
+        return error;
+      }
+      llvm::append_range(symbols, library->contents_->symbols);
+      libraries.push_back(std::move(*library));
+    }
+    return std::nullopt;
+  }
+
+  /// Wraps an effect, and brings in what the function calls.
+  Failure complete(size_t function, LoadedEntry& loaded, const Options& options) const {
+    if (air::isCallable(loaded.entry.stage))
+      if (Failure failure = prepare::wrapEffect(loaded.module, loaded.entry, options))
+        return failure;
+    return prepare::linkCallees(loaded.module, loaded.entry,
+                                {symbols, &modules[moduleOfFunction[function]]}, options);
   }
 
   Result<size_t> find(std::string_view name) const {
@@ -151,23 +193,27 @@ struct Library::Contents {
     return options;
   }
 
-  Result<LoadedEntry> loadSupported(size_t function) {
-    if (Failure failure = checkStage(functions[function]))
+  Result<LoadedEntry> loadComplete(size_t function, const Options& options) {
+    Result<LoadedEntry> loaded = loadEntry(function);
+    if (!loaded)
+      return loaded;
+    trackLines(functions[function].name, options, loaded->module);
+    if (Failure failure = complete(function, *loaded, options))
       return *failure;
-    return loadEntry(function);
+    return loaded;
   }
 
-  Result<LoadedEntry> loadAs(std::string_view name, Stage stage) {
+  Result<LoadedEntry> loadAs(std::string_view name, Stage stage, const Options& options) {
     const Result<size_t> function = find(name);
     if (!function)
       return inFunction(function.error(), name);
-    if (const Stage own = functions[*function].stage;
+    if (const Stage own = translatedStage(functions[*function].stage);
         own != stage && !(own == Stage::Mesh && stage == Stage::Vertex))
       return inFunction(
           makeError(code::kInvalidOption,
                     "its stage is " + llvm::Twine(toString(own)) + ", not " + toString(stage)),
           name);
-    Result<LoadedEntry> loaded = loadSupported(*function);
+    Result<LoadedEntry> loaded = loadComplete(*function, options);
     if (!loaded)
       return inFunction(loaded.error(), name);
     return loaded;
@@ -177,11 +223,10 @@ struct Library::Contents {
     const Result<size_t> function = find(name);
     if (!function)
       return function.error();
-    Result<LoadedEntry> loaded =
-        options.passthrough ? loadAs(name, Stage::Fragment) : loadSupported(*function);
+    Result<LoadedEntry> loaded = options.passthrough ? loadAs(name, Stage::Fragment, options)
+                                                     : loadComplete(*function, options);
     if (!loaded)
       return loaded.error();
-    trackLines(name, options, loaded->module);
     air::EntryPoint& entry = loaded->entry;
     if (varyingsOf(entry).empty())
       return translateEntryPoint(loaded->module, entry, {}, options, translation);
@@ -209,15 +254,13 @@ Result<Library> Library::open(std::string bytes, const OpenOptions& options) {
   if (auto& listed = container->functions) {
     for (air::ListedFunction& function : *listed)
       contents->add(std::move(function.info), function.module);
-    return Library(std::move(contents));
+  } else {
+    for (size_t index = 0; index < contents->modules.size(); ++index)
+      if (Failure failure = contents->addFunctionsOf(index))
+        return *failure;
   }
-  for (size_t index = 0; index < contents->modules.size(); ++index) {
-    const Result<air::LoadedModule> module = contents->loadModule(index);
-    if (!module)
-      return module.error();
-    for (FunctionInfo& function : air::listFunctions(**module))
-      contents->add(std::move(function), index);
-  }
+  if (Failure failure = contents->addLibraries(options))
+    return *failure;
   return Library(std::move(contents));
 }
 
@@ -227,10 +270,17 @@ Result<std::string> Library::describe(std::string_view function) {
   const Result<size_t> index = contents_->find(function);
   if (!index)
     return index.error();
-  const Result<LoadedEntry> loaded = contents_->loadEntry(*index);
+  Result<LoadedEntry> loaded = contents_->loadEntry(*index);
   if (!loaded)
     return loaded.error();
-  return reflect::describeSignature(loaded->entry);
+  air::EntryPoint declared = loaded->entry;
+  // The constants of linked functions are its own too. Only a translation reports a failure.
+  if (!air::isCallable(declared.stage) && !contents_->symbols.empty() &&
+      !contents_->complete(*index, *loaded, {}))
+    for (const air::ConstantDeclaration& linked : loaded->entry.constants)
+      if (llvm::none_of(declared.constants, [&](const auto& it) { return it.name == linked.name; }))
+        declared.constants.push_back(linked);
+  return reflect::describeSignature(declared);
 }
 
 Result<std::string> Library::disassemble(std::string_view function) {
@@ -259,14 +309,14 @@ Translation Library::translate(std::string_view function, const Options& options
 }
 
 Pipeline Library::link(const LinkedFunction& vertex, const LinkedFunction& fragment) {
-  Result<LoadedEntry> first = vertex.library->contents_->loadAs(vertex.name, Stage::Vertex);
+  Result<LoadedEntry> first =
+      vertex.library->contents_->loadAs(vertex.name, Stage::Vertex, vertex.options);
   if (!first)
     return {.diagnostics = {first.error()}};
-  Result<LoadedEntry> second = fragment.library->contents_->loadAs(fragment.name, Stage::Fragment);
+  Result<LoadedEntry> second =
+      fragment.library->contents_->loadAs(fragment.name, Stage::Fragment, fragment.options);
   if (!second)
     return {.diagnostics = {second.error()}};
-  vertex.library->contents_->trackLines(vertex.name, vertex.options, first->module);
-  fragment.library->contents_->trackLines(fragment.name, fragment.options, second->module);
   return linkEntryPoints({first->module, first->entry, vertex.options},
                          {second->module, second->entry, fragment.options});
 }

@@ -2,6 +2,7 @@
 
 #include "graphics_options.h"
 #include "ir/interface.h"
+#include "linking_options.h"
 #include "profile.h"
 #include "stage_options.h"
 #include "support/option_value.h"
@@ -168,6 +169,8 @@ void readOptions(const OptionValue& root, Options& options) {
                {"passthrough", into(options.passthrough)},
                {"wordAccess", into(options.wordAccess)},
                {"lineMap", into(options.lineMap)},
+               {"linkedFunctions", with(readLinkedFunctions)},
+               {"effect", with(readEffect)},
                {"webgpu", with(readWebGpuOptions)},
                {"flipY", into(options.flipY)},
                {"validate", into(options.validate)},

@@ -36,7 +36,11 @@ export interface CoreLibrary {
 }
 
 export interface Core {
-  open(bytes: Uint8Array, checkHashes: boolean): Reply<CoreLibrary>;
+  open(
+    bytes: Uint8Array,
+    checkHashes: boolean,
+    libraries: readonly Uint8Array[],
+  ): Reply<CoreLibrary>;
 }
 
 export default function createCore(settings: {

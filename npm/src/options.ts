@@ -63,6 +63,18 @@ export interface TessellationOptions {
   controlPoints?: number;
 }
 
+/** What an effect's signature leaves to the code that applies it. */
+export interface EffectOptions {
+  /** SwiftUI: the pixels of a point. 1 by default. */
+  scale?: number;
+  /** SwiftUI: it is a shape style, although a `half4` follows the position. */
+  fill?: boolean;
+  /** Core Image: the `sample_t` arguments, by name or position. */
+  images?: readonly (string | number)[];
+  /** Core Image, unless stitchable: a last `float2` is the destination. True by default. */
+  destination?: boolean;
+}
+
 export interface TranslateOptions {
   /** `spirv` by default. */
   target?: Target;
@@ -118,6 +130,9 @@ export interface TranslateOptions {
   profile?: object;
   /** Adds `lineMap` to the result and `airLine` to diagnostics. The code stays the same. */
   lineMap?: boolean;
+  /** The visible and intersection functions that tables may hold. All that there are by default. */
+  linkedFunctions?: readonly string[];
+  effect?: EffectOptions;
   /** The device and the host's state, for the target `wgsl`. */
   webgpu?: WebGpuOptions;
 }

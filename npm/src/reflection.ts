@@ -28,6 +28,10 @@ export interface Reflection {
   /** Present when an object or mesh function uses it. */
   payload?: Payload;
   requires: Requirements;
+  /** Present for a SwiftUI effect or a Core Image kernel, which the fragment function wraps. */
+  effect?: "color" | "layer" | "distortion" | "fill" | "core_image" | "core_image_warp";
+  /** Present when the function reads a function table: the id that stands there for each function. */
+  linkedFunctions?: { name: string; id: number }[];
   /** Present for WGSL, whose `requires` has WebGPU's features and limits, and WGSL's language features as extensions. */
   webgpu?: WebGpuInterface;
 }

@@ -94,7 +94,7 @@ export class Sandbox {
     instance.held.bytes += source.bytes.length;
     try {
       const { value } = this.#guard(instance, () =>
-        instance.core.open(source.bytes, source.checkHashes),
+        instance.core.open(source.bytes, source.checkHashes, source.libraries),
       );
       instance.libraries.set(source, value);
       return value;

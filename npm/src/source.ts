@@ -3,6 +3,8 @@ import { TranslationError } from "./diagnostic.js";
 export interface OpenOptions {
   /** Compares a metallib's modules with their SHA-256 before LLVM reads them. True by default. */
   checkHashes?: boolean;
+  /** Further inputs, whose visible functions and exports this one's functions may call. */
+  libraries?: readonly Input[];
 }
 
 /** The bytes of a metallib, of AIR bitcode or of `.ll` text; or that text as a string. */
@@ -12,6 +14,7 @@ export type Input = ArrayBufferView | ArrayBuffer | string;
 export interface Source {
   readonly bytes: Uint8Array;
   readonly checkHashes: boolean;
+  readonly libraries: readonly Uint8Array[];
 }
 
 /** Unlike `instanceof`, this knows a buffer from another realm, such as a frame or a test runner. */
@@ -43,4 +46,9 @@ export function viewOf(input: Input): Uint8Array {
   const bytes = bytesOf(input);
   checkInputSize(bytes.length);
   return bytes;
+}
+
+export function copyLibraries(libraries: OpenOptions["libraries"] = []): Uint8Array[] {
+  if (!Array.isArray(libraries)) throw new TypeError("libraries must be an array of inputs");
+  return libraries.map((library: Input) => viewOf(library).slice());
 }

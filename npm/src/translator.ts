@@ -1,6 +1,6 @@
 import { Library } from "./library.js";
 import { Sandbox } from "./sandbox.js";
-import { type Input, type OpenOptions, viewOf } from "./source.js";
+import { copyLibraries, type Input, type OpenOptions, viewOf } from "./source.js";
 import {
   type CompileAt,
   compileCore,
@@ -18,9 +18,10 @@ export class Translator {
   }
 
   /** Lists the input's functions. Its kind is read from its content. */
-  open(input: Input, { checkHashes = true }: OpenOptions = {}): Library {
+  open(input: Input, { checkHashes = true, libraries }: OpenOptions = {}): Library {
     // A copy, since a library is opened again after a crash and the caller may reuse its buffer.
-    return new Library(this.#sandbox, { bytes: viewOf(input).slice(), checkHashes });
+    const bytes = viewOf(input).slice();
+    return new Library(this.#sandbox, { bytes, checkHashes, libraries: copyLibraries(libraries) });
   }
 }
 

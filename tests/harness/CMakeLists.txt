@@ -18,6 +18,7 @@ add_library(gpu_harness STATIC
   src/render.cpp
   src/render_pass.cpp
   src/sampler.cpp
+  src/scenes.cpp
   src/session.cpp
   src/stage.cpp
   src/threadgroups.cpp

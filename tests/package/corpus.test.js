@@ -19,7 +19,7 @@ if (!present) console.warn(`Skipping the corpus: ${corpusFolder} (METAL2VULKAN_C
     results = await survey(shaderFiles(corpusFolder), { onTranslated });
   }, 900_000);
 
-  test.each(["indium", "air-v", "sokol", "ouzel", "tnn", "gpuimage"])(
+  test.each(["indium", "air-v", "sokol", "ouzel", "tnn", "gpuimage", "swiftui", "renderr"])(
     "every entry point of %s translates",
     (name) => {
       const own = results.filter(({ project }) => project === name);

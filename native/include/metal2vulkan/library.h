@@ -81,6 +81,8 @@ struct Pipeline {
 struct OpenOptions {
   /// Compares a metallib's modules with their SHA-256 before LLVM reads them.
   bool checkHashes = true;
+  /// Further inputs, whose functions this one's may call. An earlier definition wins.
+  std::vector<std::string> libraries;
 };
 
 /// A metallib, an AIR bitcode file or `.ll` text. One library serves one thread at a time.

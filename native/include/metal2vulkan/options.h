@@ -1,5 +1,6 @@
 #pragma once
 
+#include "metal2vulkan/effect_options.h"
 #include "metal2vulkan/result.h"
 #include "metal2vulkan/tessellation_options.h"
 #include "metal2vulkan/webgpu_options.h"
@@ -129,6 +130,9 @@ struct Options {
   bool wordAccess = false;
   /// Fills `Translation::lineMap` and `Diagnostic::airLine`. The code stays the same.
   bool lineMap = false;
+  /// The visible and intersection functions that tables may hold. Without it, all that there are.
+  std::optional<std::vector<std::string>> linkedFunctions;
+  EffectOptions effect;
   /// Only for `Target::Wgsl`.
   WebGpuOptions webgpu;
 

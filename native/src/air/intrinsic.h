@@ -30,6 +30,9 @@ enum class Family : uint8_t {
   Tile,
   Mesh,
   Other,
+  Table,
+  Ray,
+  Command,
 };
 
 /// What the name of an `air.*` or `llvm.*` function says.

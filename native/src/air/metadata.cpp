@@ -1,5 +1,6 @@
 #include "air/metadata.h"
 
+#include "air/symbols.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -356,8 +357,10 @@ Result<EntryPoint> readEntryPoint(const llvm::Module& module, const FunctionInfo
       }
     }
   }
-  const bool isStage = info.stage <= Stage::Kernel || hasThreadgroups(info.stage);
-  if (isStage && (!entry.function || entry.function->isDeclaration()))
+  // Dynamic libraries, and Core Image's older ones, have no list.
+  if (!entry.function && isCallable(info.stage))
+    entry.function = module.getFunction(info.name);
+  if (!isCallable(info.stage) && (!entry.function || entry.function->isDeclaration()))
     return makeError(code::kInvalidAir,
                      "the module does not define the " + llvm::Twine(toString(info.stage)) +
                          " function '" + info.name + "'",

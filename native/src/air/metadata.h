@@ -92,6 +92,7 @@ struct EntryPoint {
   bool earlyFragmentTests = false;
   std::optional<PatchShape> patch;
   bool preciseMath = false;
+  Linkage linkage;
 };
 
 /// Its first argument with this role that is not switched off, or null.

@@ -48,6 +48,7 @@ Result<std::unique_ptr<llvm::Module>> readBitcode(std::string_view bytes,
 Result<std::unique_ptr<llvm::Module>> parseText(const ModuleSource& source,
                                                 llvm::LLVMContext& context,
                                                 llvm::AsmParserContext* positions) {
+  context.setDiscardValueNames(false);
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});
   // The lexer needs a zero after the text.
@@ -147,7 +148,20 @@ Failure LoadedModule::readBody(llvm::Function& function) const {
   return std::nullopt;
 }
 
+Result<std::unique_ptr<llvm::Module>> LoadedModule::readBeside(const ModuleSource& source) const {
+  auto module =
+      source.isText ? parseText(source, *context_, nullptr) : readBitcode(source.bytes, *context_);
+  if (!module)
+    return module;
+  for (llvm::Function& function : **module)
+    if (llvm::Error error = (*module)->materialize(&function))
+      return unreadable(std::move(error));
+  return module;
+}
+
 Failure LoadedModule::readCheckedBody(llvm::Function& function) const {
+  if (!checked_.insert(&function).second)
+    return std::nullopt;
   if (Failure failure = readBody(function))
     return failure;
   dropAnnotations(function);
@@ -178,6 +192,10 @@ Failure checkHash(const ModuleSource& source) {
     return std::nullopt;
   return makeError(code::kHashMismatch, "the function's module does not match its recorded hash",
                    "the metallib is damaged; if it was edited on purpose, turn the hash check off");
+}
+
+std::array<unsigned, 2> positionKinds(llvm::LLVMContext& context) {
+  return {context.getMDKindID(kLocationKind), context.getMDKindID(kLineKind)};
 }
 
 std::optional<SourceLocation> locationOf(const llvm::Instruction& instruction) {

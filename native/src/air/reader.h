@@ -3,6 +3,7 @@
 #include "air/container.h"
 #include "support/errors.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -27,10 +28,13 @@ public:
 
   Failure readBody(llvm::Function& function) const;
   /// Reads the body, drops the hints and debug info that do not affect its meaning, and verifies
-  /// it.
+  /// it. A second call does nothing.
   Failure readCheckedBody(llvm::Function& function) const;
   /// Has each body that is checked from now on carry its listing's lines, for `airLineOf`.
   void trackLines(const llvm::StringMap<std::vector<uint32_t>>& lines);
+
+  /// Reads another module into the same context, with all its bodies, which are not yet checked.
+  Result<std::unique_ptr<llvm::Module>> readBeside(const ModuleSource& source) const;
 
 private:
   LoadedModule() = default;
@@ -39,12 +43,16 @@ private:
   std::unique_ptr<llvm::Module> module_;
   bool isText_ = false;
   llvm::DenseMap<const llvm::Function*, std::vector<uint32_t>> lines_;
+  mutable llvm::DenseSet<const llvm::Function*> checked_;
 };
 
 Failure checkHash(const ModuleSource& source);
 
 /// Drops the hints and the metadata of a body, apart from what `locationOf` reads.
 void dropAnnotations(llvm::Function& function);
+
+/// The kinds of metadata that `locationOf` and `airLineOf` read.
+std::array<unsigned, 2> positionKinds(llvm::LLVMContext& context);
 
 /// Where the MSL of an instruction of a checked body stands, if the module had debug info.
 std::optional<SourceLocation> locationOf(const llvm::Instruction& instruction);

@@ -72,6 +72,14 @@ struct MemberPlace {
   bool isUnbounded() const { return !arrays.empty() && arrays.front().length == 0; }
 };
 
+/// What the host must know of the functions that an entry point was put together from.
+struct Linkage {
+  /// The kind of effect that it wraps, if any.
+  std::string effect;
+  /// Where it has function tables, what they may hold. An id is the position plus one.
+  std::optional<std::vector<std::string>> functions;
+};
+
 /// What a texture or sampler takes in memory.
 constexpr uint32_t kHandleBytes = 8;
 

@@ -139,6 +139,7 @@ public:
   bool preciseMath = false;
   /// Whether the shader shows that it knows of SIMD-groups, and so may count on their lockstep.
   bool awareOfSimdGroups = false;
+  air::Linkage linkage;
 
   /// Whether the printers say which AIR line each line of theirs comes from.
   bool mapsLines = false;

@@ -21,6 +21,7 @@ ir::Values lowerOther(const IntrinsicCall& call) {
     return {call.context.builder.boolean(true)};
   case IntrinsicId::ReadSampler:
   case IntrinsicId::Trap:
+  case IntrinsicId::UnlinkedCall:
     return call.context.zeros(call.instruction.getType());
   default:
     return call.refuseForm();
@@ -56,7 +57,12 @@ ir::Values lowerByFamily(const IntrinsicCall& call) {
   case Family::Mesh:
     return lowerMeshFunction(call);
   case Family::Other:
+  case Family::Table:
     break;
+  case Family::Ray:
+    return lowerRayFunction(call);
+  case Family::Command:
+    return lowerCommand(call);
   }
   return lowerOther(call);
 }
@@ -79,15 +85,15 @@ bool fitsItsDeclaration(const IntrinsicCall& call, Leaves results, size_t firstI
 void refuseCallee(Context& context, const llvm::Function* callee) {
   if (!callee) {
     context.refuse(code::kUnsupportedInstruction,
-                   "calls through a function pointer are not supported yet",
-                   "call the function by name");
+                   "a call has other types than its function, or is of inline assembly",
+                   "if Apple's compiler produced this file, please report it");
   } else if (callee->getName().starts_with("air.") || callee->isIntrinsic()) {
     context.refuse(code::kUnsupportedIntrinsic, "'" + callee->getName() + "' is not supported yet",
                    "do without it, or switch it off with a function constant");
   } else {
     context.refuse(code::kUnresolvedSymbol,
                    "the module calls '" + callee->getName() + "' but does not define it",
-                   "link the function's definition into the same metallib");
+                   "add the library that defines it, with --library or 'libraries'");
   }
 }
 

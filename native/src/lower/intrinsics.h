@@ -28,6 +28,8 @@ struct IntrinsicCall {
 ir::Values lowerExternalCall(Context& context, const llvm::CallInst& call);
 
 // One for each family of intrinsics.def.
+ir::Values lowerRayFunction(const IntrinsicCall& call);
+ir::Values lowerCommand(const IntrinsicCall& call);
 ir::Values lowerFloatFunction(const IntrinsicCall& call);
 ir::Values lowerIntegerFunction(const IntrinsicCall& call);
 ir::Values lowerConversion(const IntrinsicCall& call);

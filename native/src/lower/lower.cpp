@@ -223,6 +223,7 @@ Failure lowerEntryPoint(const air::EntryPoint& entry, const prepare::Prepared& p
   module.maxThreads = entry.maxThreads;
   module.earlyFragmentTests = entry.earlyFragmentTests && entry.stage == Stage::Fragment;
   module.preciseMath = entry.preciseMath;
+  module.linkage = entry.linkage;
   module.flipY = (entry.stage == Stage::Vertex || entry.stage == Stage::Mesh) && options.flipY &&
                  options.target != Target::Wgsl;
 

@@ -2,6 +2,7 @@
 
 #include "prepare/call_graph.h"
 #include "prepare/function_constants.h"
+#include "prepare/function_tables.h"
 #include "prepare/inlining.h"
 #include "prepare/static_initializers.h"
 
@@ -60,6 +61,8 @@ Result<Prepared> prepareEntryPoint(const air::LoadedModule& module, air::EntryPo
   if (!kept)
     return kept.error();
   initializers.readSettings();
+  if (const std::optional<Diagnostic> warning = warnOfUnlinkedCalls(*kept))
+    prepared.warnings.push_back(*warning);
   prepared.functions = std::move(*kept);
   return prepared;
 }

@@ -90,6 +90,16 @@ void writeThreadgroup(OStream& json, const ir::Module& module) {
                });
 }
 
+void writeLinkage(OStream& json, const air::Linkage& linkage) {
+  if (!linkage.effect.empty())
+    json.attribute("effect", linkage.effect);
+  if (linkage.functions)
+    writeObjects(json, "linkedFunctions", llvm::enumerate(*linkage.functions), [&](const auto& it) {
+      json.attribute("name", jsonText(it.value()));
+      json.attribute("id", static_cast<uint32_t>(it.index() + 1));
+    });
+}
+
 void writeRequirements(OStream& json, const ir::Module& module, const Requirements& requirements) {
   json.attribute("features", Array(requirements.features));
   json.attribute("properties", Array(requirements.properties));
@@ -133,6 +143,7 @@ std::string toJson(const ir::Module& module, const Requirements& requirements,
       json.attribute("threadgroup", nullptr);
     writeStageFields(json, module);
     json.attributeObject("requires", [&] { writeRequirements(json, module, requirements); });
+    writeLinkage(json, module.linkage);
     if (writeMore)
       writeMore(json);
     json.objectEnd();

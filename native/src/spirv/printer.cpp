@@ -7,6 +7,7 @@
 #include "spirv/images.h"
 #include "spirv/memory.h"
 #include "spirv/ports.h"
+#include "spirv/ray_queries.h"
 #include "support/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -25,7 +26,7 @@ class FunctionPrinter {
 public:
   FunctionPrinter(Writer& writer, const ir::Module& module)
       : writer_(writer), module_(module), memory_(writer, module), ports_(writer, module),
-        images_(writer, module), variables_(module.variables.size()) {
+        images_(writer, module), rays_(writer), variables_(module.variables.size()) {
     for (const ir::Function& function : module.functions) {
       functions_.push_back(writer.newId());
       if (module.functions.size() > 1)
@@ -216,6 +217,12 @@ private:
     case ir::Op::StoreElement:
     case ir::Op::AtomicElement:
       return memory_.printAccess(instruction);
+    case ir::Op::RayBegin:
+    case ir::Op::RayProceed:
+    case ir::Op::RayGet:
+    case ir::Op::RayCommit:
+    case ir::Op::RayEnd:
+      return rays_.print(instruction);
     case ir::Op::SubgroupShuffle:
     case ir::Op::SubgroupBallot:
     case ir::Op::SubgroupReduce:
@@ -248,6 +255,7 @@ private:
   MemoryPrinter memory_;
   PortPrinter ports_;
   ImagePrinter images_;
+  RayQueryPrinter rays_;
   std::vector<Id> functions_;
   std::vector<Slot> variables_;
   Section locals_;

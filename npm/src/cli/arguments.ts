@@ -8,6 +8,7 @@ export interface CommonFlags {
   function?: string[];
   stage: "auto" | "vertex" | "fragment" | "kernel" | "compute" | "object" | "mesh" | "passthrough";
   checkHashes: boolean;
+  library?: string[];
   timeout: number;
   jobs?: number;
   watch?: boolean;
@@ -36,6 +37,11 @@ export interface TranslateFlags extends CommonFlags {
   perPrimitive?: string[];
   explicitLoopSamples?: boolean;
   wordAccess?: boolean;
+  linkedFunction?: string[];
+  effectScale?: number;
+  effectFill?: boolean;
+  effectImage?: string[];
+  effectDestination: boolean;
   subgroupSize?: number;
   profile?: string;
   options?: string;
@@ -81,6 +87,11 @@ function seconds(text: string): number {
   return Number(text);
 }
 
+function real(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError(`"${text}" is not a number.`);
+  return Number(text);
+}
+
 function path(text: string): string {
   if (!text) throw new InvalidArgumentError("The path is empty.");
   return text;
@@ -90,6 +101,11 @@ const append = (name: string, names: string[] = []): string[] => [...names, name
 const appendPath = (text: string, paths?: string[]): string[] => append(path(text), paths);
 
 const inputsHelp = ".metallib, .air or .ll files, folders of them, or - for standard input";
+
+function appendLibrary(text: string, paths: string[] = []): string[] {
+  if (text === "-") throw new InvalidArgumentError("A library must be a file.");
+  return [...paths, path(text)];
+}
 
 /** Collects repeated KEY=VALUE arguments. */
 function assignments<T>(parse: (text: string) => T) {
@@ -124,6 +140,7 @@ function withSelection(command: Command): Command {
 
 function withCommonOptions(command: Command): Command {
   return command
+    .option("--library <file>", "an input whose functions may be called; repeatable", appendLibrary)
     .option("--no-check-hashes", "read a metallib whose SHA-256 hashes do not match")
     .option("--timeout <seconds>", "for each function; 0 is none", seconds, defaultTimeLimit / 1000)
     .option("--json", "print one JSON array on standard output, and nothing else there");
@@ -170,6 +187,11 @@ function withTranslateOptions(command: Command): Command {
     )
     .option("--explicit-loop-samples", "no implicit derivatives for samples in divergent loops")
     .option("--word-access", "read and write buffers by scalars")
+    .option("--linked-function <name>", "one that tables may hold; repeatable (default: all)", append)
+    .option("--effect-scale <n>", "the pixels of a point, for SwiftUI effects", real)
+    .option("--effect-fill", "SwiftUI effects that take a colour are shape styles")
+    .option("--effect-image <name>", "a sample_t of a Core Image kernel; repeatable", append)
+    .option("--no-effect-destination", "a Core Image kernel's last float2 is an argument")
     .option("--subgroup-size <lanes>", "the width that the host promises: 32 or 64", wholeNumber)
     .option("--profile <file>", "a Khronos profiles JSON that describes the device", path)
     .option("--options <file>", "the JavaScript API's options as JSON; flags override it", path)

@@ -37,13 +37,14 @@ export async function readBytes(path: string): Promise<Uint8Array> {
 
 export async function openLibrary(
   path: string,
-  { checkHashes }: CommonFlags,
+  { checkHashes, library = [] }: CommonFlags,
   translator: AsyncTranslator,
 ): Promise<AsyncLibrary> {
   const bytes = await readBytes(path);
   // Node keeps small buffers in a pool that they share.
   const transfer = bytes.length === bytes.buffer.byteLength;
-  return translator.open(bytes, { checkHashes, transfer });
+  const libraries = await Promise.all(library.map(readBytes));
+  return translator.open(bytes, { checkHashes, transfer, libraries });
 }
 
 export async function readJsonObject(path: string): Promise<Record<string, unknown>> {

@@ -31,11 +31,17 @@ const namesOf = (flags: CommonFlags) =>
   new Set([...(flags.entry ?? []), ...(flags.function ?? [])]);
 const stageOf = (flags: CommonFlags) => stageAliases.get(flags.stage) ?? flags.stage;
 
+/** An effect is listed as a visible or an extern function, and becomes a fragment function. */
+function hasStage(info: FunctionInfo, stage: string): boolean {
+  const mayBeEffect = info.stage === "visible" || (info.stage === "extern" && !info.name.startsWith("_Z"));
+  return stage === "auto" || stage === (mayBeEffect ? "fragment" : info.stage);
+}
+
 function select({ functions }: AsyncLibrary, flags: CommonFlags): FunctionInfo[] {
   const [names, stage] = [namesOf(flags), stageOf(flags)];
   return functions
     .filter((info) => names.size === 0 || names.has(info.name))
-    .filter((info) => stage === "auto" || info.stage === stage);
+    .filter((info) => hasStage(info, stage));
 }
 
 /** A name or a stage that selects nothing in any input is a slip. */

@@ -4,9 +4,19 @@ import { failure, refusalOf } from "./failure.js";
 import { isObject, readJsonObject } from "./input.js";
 import type { Selection } from "./selection.js";
 
-/** The files that `readOptions` reads. */
-export function settingsFiles({ options, profile }: TranslateFlags): string[] {
-  return [options, profile].filter((path) => path !== undefined);
+function effectOf(flags: TranslateFlags): object | undefined {
+  const given = Object.entries({
+    scale: flags.effectScale,
+    fill: flags.effectFill,
+    images: flags.effectImage,
+    destination: flags.effectDestination ? undefined : false,
+  }).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
+}
+
+/** The files that every input's translation depends on. */
+export function settingsFiles({ options, profile, library = [] }: TranslateFlags): string[] {
+  return [options, profile, ...library].filter((path) => path !== undefined);
 }
 
 /** The flags over the `--options` file. The core checks the result. */
@@ -36,6 +46,8 @@ export async function readOptions(
     explicitLoopSamples: flags.explicitLoopSamples,
     passthrough: flags.stage === "passthrough" || undefined,
     wordAccess: flags.wordAccess,
+    linkedFunctions: flags.linkedFunction,
+    effect: effectOf(flags),
     subgroupSize: flags.subgroupSize,
     profile: flags.profile === undefined ? undefined : await readJsonObject(flags.profile),
     flipY: flags.flipY ? undefined : false,

@@ -15,7 +15,8 @@ import {
 import { type VertexDescriptor, vertexBuffersOf } from "./vertex-descriptor.js";
 
 export interface RenderPipelineDescriptor {
-  vertex: string;
+  /** Left out to cover the viewport, with three vertices of the passthrough shader. */
+  vertex?: string;
   /** Left out to draw depth alone. */
   fragment?: string;
   /** For both functions. */
@@ -151,6 +152,14 @@ export class RenderPipeline {
     const { library } = this.#context;
     const { vertex, fragment } = this.#names;
     const options = { ...this.#options, ...both };
+    if (vertex === undefined) {
+      if (fragment === undefined) throw new TypeError("a pipeline needs a function");
+      const own = { ...options, ...fragmentState };
+      return {
+        vertex: library.translate(fragment, { ...own, passthrough: true }),
+        fragment: library.translate(fragment, own),
+      };
+    }
     if (fragment === undefined)
       return { vertex: library.translate(vertex, { ...options, ...vertexState }) };
     return library.link(

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import type { FunctionInfo } from "../library.js";
-import { type Input, type OpenOptions, viewOf } from "../source.js";
+import { copyLibraries, type Input, type OpenOptions, viewOf } from "../source.js";
 import {
   type CompileAt,
   compileCore,
@@ -50,10 +50,11 @@ export class AsyncTranslator implements Disposable {
     const { checkHashes = true, transfer = false, signal, timeLimit } = options;
     // The bytes stay on this side too, for workers that start later.
     const view = viewOf(input);
+    const libraries = copyLibraries(options.libraries);
     const bytes = transfer
       ? structuredClone(view, { transfer: [view.buffer as ArrayBuffer] })
       : view.slice();
-    const source = { id: this.#opened++, bytes, checkHashes };
+    const source = { id: this.#opened++, bytes, checkHashes, libraries };
     try {
       const functions = await this.#pool.run({ sources: [source], signal, timeLimit });
       return new AsyncLibrary(this.#pool, source, functions as FunctionInfo[]);

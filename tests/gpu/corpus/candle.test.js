@@ -1,8 +1,12 @@
 import { test } from "@jest/globals";
+import { airModule } from "../support/air.js";
 import { expectClose } from "../support/compare.js";
-import { describeCorpus } from "../support/corpus.js";
+import { describeCorpus, readCorpus } from "../support/corpus.js";
 import { dispatch } from "../support/harness.js";
+import { input, opaqueInput } from "../support/effects.js";
+import { tableWords } from "../support/linking.js";
 import { seeded, times } from "../support/random.js";
+import { translator } from "../support/translate.js";
 import { pack, packStruct, unpack } from "../support/types.js";
 import { multiplyByTransposed, transpose } from "./mathematics.js";
 
@@ -18,7 +22,8 @@ function product(type, [M, N, K], [layoutA, layoutB]) {
   const [a, b, c] = [matrix(M, K), matrix(K, N), pack(type, Array(M * N).fill(NaN))];
   return {
     buffers: [stored(a, layoutA), stored(b, layoutB), c],
-    check: () => expectClose(unpack(type, c), multiplyByTransposed(a, transpose(b)).flat(), {}),
+    check: (activate = (value) => value) =>
+      expectClose(unpack(type, c), multiplyByTransposed(a, transpose(b)).flat().map(activate), {}),
   };
 }
 
@@ -80,13 +85,58 @@ const shapes = [
   ["hgemm", "tn", [40, 33, 50]],
 ];
 
-describeCorpus(
-  "candle/libMetalFlashAttention.metallib",
-  tiledGemm(shapes, {
-    ...{ alpha: 1, beta: 0, fused_activation: false },
-    ...{ M_simd: 16, N_simd: 16, K_simd: 32, M_splits: 2, N_splits: 2 },
-  }),
-);
+const flashAttention = "candle/libMetalFlashAttention.metallib";
+const tiles = { alpha: 1, beta: 0, M_simd: 16, N_simd: 16, K_simd: 32, M_splits: 2, N_splits: 2 };
+
+describeCorpus(flashAttention, tiledGemm(shapes, { ...tiles, fused_activation: false }));
+
+/** Takes a lane's first place in the tile, from which it has a pair in each of four matrices. */
+const activation = (name, change) => ({
+  stage: "visible",
+  name,
+  args: [
+    opaqueInput("own", "float", "ptr addrspace(3)"),
+    opaqueInput("d", "void", "ptr addrspace(1)"),
+    ...[input("z", "uint"), input("origin", "uint2"), input("tile", "ushort2")],
+    input("lane", "ushort"),
+  ],
+  body: `${[0, 1, 8, 9, 256, 257, 264, 265]
+    .map(
+      (at) => `%p${at} = getelementptr float, ptr addrspace(3) %own, i32 ${at}
+        %x${at} = load float, ptr addrspace(3) %p${at}
+        %y${at} = ${change(`%x${at}`)}
+        store float %y${at}, ptr addrspace(3) %p${at}`,
+    )
+    .join("\n")}
+    ret void`,
+});
+
+describeCorpus(flashAttention, () => {
+  const functions = [
+    activation("square", (x) => `fmul float ${x}, ${x}`),
+    activation("shift", (x) => `fadd float ${x}, 0.5`),
+  ];
+
+  test.each([
+    ["square", (x) => x * x],
+    ["shift", (x) => x + 0.5],
+  ])("sgemm calls the activation %s through its table", async (name, activate) => {
+    const libraries = [airModule({ functions })];
+    const shape = { M: 64, N: 32, K: 64, A_trans: false, B_trans: false, batched: false };
+    const kernel = translator.open(readCorpus(flashAttention), { libraries }).translate("sgemm", {
+      constants: { ...shape, ...tiles, fused_activation: true },
+      unsetConstants: "undefined",
+    });
+    const { buffers, check } = product("float", [64, 32, 64], "nn");
+    await dispatch(kernel, {
+      buffers: { ...buffers, 11: tableWords(kernel, [name]) },
+      threadgroupSize: 128,
+      threadgroups: [1, 2],
+      threadgroupMemory: { 0: 8192 },
+    });
+    check(activate);
+  });
+});
 
 // This library's own code is right only for half, with asynchronous copies, in tiles that span N
 // and K.

@@ -8,8 +8,10 @@ const folder = process.env.METAL2VULKAN_CORPUS ?? join(homedir(), ".cache/metal2
 
 const libraries = new Map();
 
+export const readCorpus = (file) => readFileSync(join(folder, file));
+
 export function openCorpus(file) {
-  if (!libraries.has(file)) libraries.set(file, translator.open(readFileSync(join(folder, file))));
+  if (!libraries.has(file)) libraries.set(file, translator.open(readCorpus(file)));
   return libraries.get(file);
 }
 

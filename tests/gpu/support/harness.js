@@ -30,6 +30,11 @@ function indexIn(list, item) {
   return list.indexOf(item);
 }
 
+const addresses = new WeakMap();
+
+/** The device address that a view had in its last job. */
+export const addressOf = (view) => BigInt(addresses.get(view.buffer)) + BigInt(view.byteOffset);
+
 class Job {
   #blobs = [];
   #buffers = [];
@@ -70,7 +75,8 @@ class Job {
     };
   }
 
-  async run({ timedRuns, ...command }, pointers = []) {
+  async run({ timedRuns, ...command }, pointers = [], worlds = []) {
+    const scenes = worlds.map(({ at, ...scene }) => ({ ...scene, at: this.view(at) }));
     const links = pointers.map(({ at, to }) => [this.view(at), this.view(to)]);
     const buffers = this.#buffers.map((buffer) => ({
       data: this.#blob(new Uint8Array(buffer)),
@@ -83,8 +89,9 @@ class Job {
       data: data && this.#blob(bytesOf(data)),
     }));
 
-    const resources = { buffers, textures, timedRuns };
+    const resources = { buffers, textures, scenes, timedRuns };
     const reply = await request({ ...command, resources }, this.#blobs);
+    reply.addresses?.forEach((address, index) => addresses.set(this.#buffers[index], address));
     const targets = [
       ...this.#buffers.map((buffer) => new Uint8Array(buffer)),
       ...this.#textures.map(({ data }) => data && bytesOf(data)),
@@ -102,7 +109,7 @@ export const deviceInfo = async () => (await request({ info: true })).info;
 
 /**
  * `kernel` is a translation. A size is a number or up to three. `pointers` lists `{at, to}`: the 8
- * bytes where the view `at` starts hold the address of the view `to`.
+ * bytes where the view `at` starts hold the address of the view `to`. `scenes` is as in the harness.
  */
 export function dispatch(kernel, state) {
   const job = new Job();
@@ -117,7 +124,7 @@ export function dispatch(kernel, state) {
     colors: mapValues(state.colors, job.attachment),
   };
   const { compileOnly, timedRuns } = state;
-  return job.run({ dispatch: command, compileOnly, timedRuns }, state.pointers);
+  return job.run({ dispatch: command, compileOnly, timedRuns }, state.pointers, state.scenes);
 }
 
 /**
@@ -147,6 +154,7 @@ export function draw({
     fragment: fragment && job.function(fragment),
     colors: mapValues(colors, job.attachment),
     depth: depth && job.attachment(depth),
+    indirect: state.indirect && job.view(state.indirect),
     indices: indices && {
       view: job.view(indices),
       bytesPerIndex: indices.BYTES_PER_ELEMENT,

@@ -5,11 +5,14 @@ import { outputPath } from "./paths.js";
 
 export const translator = await createTranslator();
 
-/** Translates one function of `.ll` text. A refused text is saved, and the error says where. */
-export function translate(source, options, name = "test") {
+/**
+ * Translates one function of `.ll` text, which may call those of `libraries`. A refused text is saved,
+ * and the error says where.
+ */
+export function translate(source, options, name = "test", libraries = []) {
   let library;
   try {
-    library = translator.open(source);
+    library = translator.open(source, { libraries });
     return library.translate(name, options);
   } catch (error) {
     const path = outputPath(`${createHash("sha256").update(source).digest("hex").slice(0, 8)}.ll`);

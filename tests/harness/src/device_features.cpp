@@ -9,6 +9,8 @@ namespace {
 
 constexpr const char* kCore = nullptr;
 constexpr const char* kDemote = "VK_EXT_shader_demote_to_helper_invocation";
+constexpr const char* kRayQuery = "VK_KHR_ray_query";
+constexpr const char* kStructures = "VK_KHR_acceleration_structure";
 constexpr const char* kSubgroupSize = "VK_EXT_subgroup_size_control";
 constexpr const char* kAtomicFloat = "VK_EXT_shader_atomic_float";
 constexpr const char* kAtomicFloat2 = "VK_EXT_shader_atomic_float2";
@@ -27,6 +29,8 @@ DeviceFeatures::DeviceFeatures(const std::set<std::string>& extensions) : extens
   link(vulkan11_, kCore);
   link(vulkan12_, kCore);
   link(demote_, kDemote);
+  link(rayQuery_, kRayQuery);
+  link(structures_, kStructures);
   link(subgroupSize_, kSubgroupSize);
   link(atomicFloat_, kAtomicFloat);
   link(atomicFloat2_, kAtomicFloat2);
@@ -109,6 +113,8 @@ VkBool32& DeviceFeatures::operator[](const std::string& name) {
       FEATURE(mesh_, kMesh, taskShader),
       FEATURE(mesh_, kMesh, meshShader),
       FEATURE(demote_, kDemote, shaderDemoteToHelperInvocation),
+      FEATURE(rayQuery_, kRayQuery, rayQuery),
+      FEATURE(structures_, kStructures, accelerationStructure),
       FEATURE(subgroupSize_, kSubgroupSize, subgroupSizeControl),
       FEATURE(subgroupSize_, kSubgroupSize, computeFullSubgroups),
       FEATURE(atomicFloat_, kAtomicFloat, shaderBufferFloat32Atomics),

@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "multisample_copy.h"
+#include "scenes.h"
 
 #include <algorithm>
 #include <cstring>
@@ -107,6 +108,7 @@ Memory::Memory(Session& session, Resources& resources) : session_(session), reso
   for (const Texture& texture : resources.textures)
     textures_.push_back(upload(texture));
   writePointers();
+  writeScenes();
 }
 
 const DeviceBuffer& Memory::buffer(const BufferView& view) const {
@@ -146,7 +148,11 @@ DeviceBuffer Memory::upload(const Bytes& data) {
       VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
       VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
       VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-      VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
+      VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+  if (session_.hasFeature("accelerationStructure"))
+    usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+             VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
   if (session_.hasFeature("bufferDeviceAddress"))
     usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
 
@@ -230,9 +236,23 @@ DeviceTexture Memory::upload(const Texture& texture) {
 }
 
 uint64_t Memory::address(const BufferView& view) const {
+  return address(buffer(view)) + view.offset;
+}
+
+uint64_t Memory::address(const DeviceBuffer& buffer) const {
   const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                       .buffer = buffer(view).handle};
-  return vkGetBufferDeviceAddress(session_.device(), &info) + view.offset;
+                                       .buffer = buffer.handle};
+  return vkGetBufferDeviceAddress(session_.device(), &info);
+}
+
+void Memory::writeScenes() {
+  if (!session_.hasFeature("accelerationStructure"))
+    return;
+  for (const Scene& scene : resources_.scenes) {
+    const uint64_t built = buildScene(session_, *this, scene);
+    const DeviceBuffer& last = buffer({scene.at.buffer, scene.at.offset + sizeof built - 1});
+    std::memcpy(last.bytes + scene.at.offset, &built, sizeof built);
+  }
 }
 
 void Memory::writePointers() {
@@ -240,7 +260,8 @@ void Memory::writePointers() {
   if (!session_.hasFeature("bufferDeviceAddress"))
     return;
   for (size_t index = 0; index < buffers_.size(); ++index) {
-    const Buffer& source = resources_.buffers[index];
+    Buffer& source = resources_.buffers[index];
+    source.address = address(buffers_[index]);
     for (const auto& [offset, view] : source.pointers) {
       const uint64_t pointer = address(view);
       if (offset + sizeof pointer > source.data.size())

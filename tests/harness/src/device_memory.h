@@ -37,6 +37,7 @@ public:
   /// Checks that the view starts inside its buffer.
   [[nodiscard]] const DeviceBuffer& buffer(const BufferView& view) const;
   [[nodiscard]] uint64_t address(const BufferView& view) const;
+  [[nodiscard]] uint64_t address(const DeviceBuffer& buffer) const;
   [[nodiscard]] const DeviceTexture& texture(size_t index) const;
 
   /// These two are also for what the job does not own, such as a stand-in for an unbound slot.
@@ -52,6 +53,7 @@ private:
   /// Records the copy, and gives the buffer that it fills.
   DeviceBuffer download(const Texture& texture, DeviceTexture source);
   void writePointers();
+  void writeScenes();
   void readBuffer(size_t index);
 
   Session& session_;

@@ -50,6 +50,28 @@ Texture readTexture(const Json& json, const std::vector<Bytes>& blobs) {
   return texture;
 }
 
+Scene readScene(const Json& json) {
+  Scene scene{.at = readView(json.at("at"))};
+  for (const Json& structure : json.at("structures")) {
+    auto& geometries = scene.structures.emplace_back();
+    for (const Json& item : structure) {
+      Scene::Geometry& geometry = geometries.emplace_back();
+      geometry.boxes = item.contains("boxes");
+      item.at(geometry.boxes ? "boxes" : "triangles").get_to(geometry.coordinates);
+      readOptional(item, "opaque", geometry.opaque);
+    }
+  }
+  for (const Json& item : json.at("instances")) {
+    Scene::Instance& instance = scene.instances.emplace_back();
+    item.at("structure").get_to(instance.structure);
+    readOptional(item, "transform", instance.transform);
+    readOptional(item, "options", instance.options);
+    readOptional(item, "mask", instance.mask);
+    readOptional(item, "firstRecord", instance.firstRecord);
+  }
+  return scene;
+}
+
 std::vector<Lane> readLanes(const Json& json) {
   std::vector<Lane> lanes;
   for (const Json& lane : json) {
@@ -148,6 +170,8 @@ Resources readResources(const Json& json, const std::vector<Bytes>& blobs) {
   for (const Json& item : json.at("textures"))
     resources.textures.push_back(readTexture(item, blobs));
   resources.milliseconds.resize(json.value("timedRuns", 0U));
+  for (const Json& item : json.value("scenes", Json::array()))
+    resources.scenes.push_back(readScene(item));
   return resources;
 }
 
@@ -180,6 +204,8 @@ Draw readDraw(const Json& json, const std::vector<Bytes>& blobs) {
     draw.depth = readAttachment(json.at("depth"));
   if (json.contains("indices"))
     draw.indices = readIndices(json.at("indices"));
+  if (json.contains("indirect"))
+    draw.indirect = readView(json.at("indirect"));
   readOptional(json, "depthCompare", draw.depthCompare);
   readOptional(json, "depthWrite", draw.depthWrite);
   readOptional(json, "primitive", draw.primitive);

@@ -68,8 +68,10 @@ Message perform(Gpu& gpu, const Message& request) {
   else
     gpu.run(readDispatch(json.at("dispatch"), blobs), resources);
   reply.json["milliseconds"] = resources.milliseconds;
-  for (Buffer& buffer : resources.buffers)
+  for (Buffer& buffer : resources.buffers) {
+    reply.json["addresses"].push_back(std::to_string(buffer.address));
     reply.blobs.push_back(std::move(buffer.data));
+  }
   for (Texture& texture : resources.textures)
     reply.blobs.push_back(std::move(texture.data));
   return reply;

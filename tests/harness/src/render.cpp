@@ -270,7 +270,10 @@ private:
     const uint32_t count = draw_.count * verticesPerItem();
     const uint32_t start = draw_.start * verticesPerItem();
     if (!draw_.indices) {
-      vkCmdDraw(commands, count, draw_.instances, start, draw_.baseInstance);
+      if (const auto& view = draw_.indirect)
+        vkCmdDrawIndirect(commands, memory.buffer(*view).handle, view->offset, 1, 0);
+      else
+        vkCmdDraw(commands, count, draw_.instances, start, draw_.baseInstance);
       return;
     }
     const auto& [view, bytesPerIndex, baseVertex] = *draw_.indices;
@@ -278,7 +281,11 @@ private:
       badJob("an index has 2 or 4 bytes");
     vkCmdBindIndexBuffer(commands, memory.buffer(view).handle, view.offset,
                          bytesPerIndex == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
-    vkCmdDrawIndexed(commands, count, draw_.instances, start, baseVertex, draw_.baseInstance);
+    if (const auto& command = draw_.indirect)
+      vkCmdDrawIndexedIndirect(commands, memory.buffer(*command).handle, command->offset, 1, 0);
+    else
+      vkCmdDrawIndexed(commands, count, draw_.instances, start, baseVertex,
+                       draw_.baseInstance);
   }
 
   const Draw& draw_;

@@ -27,6 +27,33 @@ struct Buffer {
   /// Pointers inside the buffer, by byte offset. For the run those 8 bytes hold the device address
   /// of the view; unless the shader overwrites them they come back as they were given.
   std::map<uint64_t, BufferView> pointers;
+  /// The device address that it had in the last run, if the module can use addresses.
+  uint64_t address = 0;
+};
+
+/// An instance acceleration structure, with the primitive ones in it.
+struct Scene {
+  struct Geometry {
+    bool boxes = false;
+    bool opaque = false;
+    /// Three corners for each triangle, or the least and the greatest for each box.
+    std::vector<float> coordinates;
+  };
+  struct Instance {
+    size_t structure = 0;
+    /// Four columns of three.
+    std::array<float, 12> transform{1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0};
+    /// `MTLAccelerationStructureInstanceOptions`, which has Vulkan's bits.
+    uint32_t options = 0;
+    uint32_t mask = 0xFF;
+    /// The place of its first geometry among the records of the scene's buffer.
+    uint32_t firstRecord = 0;
+  };
+
+  /// The 8 bytes that get its address.
+  BufferView at;
+  std::vector<std::vector<Geometry>> structures;
+  std::vector<Instance> instances;
 };
 
 enum class Dimension : uint8_t { D1, D2, D3, Cube, Buffer };
@@ -49,6 +76,7 @@ struct Texture {
 struct Resources {
   std::vector<Buffer> buffers;
   std::vector<Texture> textures;
+  std::vector<Scene> scenes;
   /// If it has elements, the job runs once for each and leaves there what the device took.
   std::vector<double> milliseconds;
 };
@@ -199,6 +227,8 @@ struct Draw {
   /// Of vertices, of indices when there are any, or of patches.
   uint32_t start = 0;
   uint32_t count = 0;
+  /// A Vulkan indirect command, which replaces the counts and the starts.
+  std::optional<BufferView> indirect;
   uint32_t baseInstance = 0;
   uint32_t instances = 1;
   /// `setVertexAmplificationCount`, without view mappings.

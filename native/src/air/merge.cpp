@@ -1,0 +1,44 @@
+#include "air/merge.h"
+
+namespace metal2vulkan::air {
+
+bool isIntrinsicName(llvm::StringRef name) {
+  return name.starts_with("air.") || name.starts_with("llvm.") || name.starts_with("___metal_");
+}
+
+MergedSymbols merge(llvm::Module& into, llvm::Module& from) {
+  MergedSymbols symbols;
+  for (llvm::Function& function : llvm::make_early_inc_range(from)) {
+    if (function.isDeclaration() && isIntrinsicName(function.getName())) {
+      llvm::Function* known = into.getFunction(function.getName());
+      if (known && known->getType() == function.getType() &&
+          known->getFunctionType() == function.getFunctionType()) {
+        function.replaceAllUsesWith(known);
+        continue;
+      }
+    } else if (!function.hasLocalLinkage()) {
+      symbols[function.getName()] = &function;
+    }
+    function.removeFromParent();
+    into.getFunctionList().push_back(&function);
+  }
+  for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(from.globals())) {
+    // Such as the list of initialisers, which their section marks as well.
+    if (variable.getName().starts_with("llvm."))
+      continue;
+    if (!variable.hasLocalLinkage())
+      symbols[variable.getName()] = &variable;
+    variable.removeFromParent();
+    into.insertGlobalVariable(&variable);
+  }
+  return symbols;
+}
+
+Result<MergedSymbols> addSupportCode(const LoadedModule& into, std::string_view text) {
+  const auto support = into.readBeside({.bytes = text, .isText = true});
+  if (!support)
+    return internalError("the translator's support code is not valid: " + support.error().message);
+  return merge(*into, **support);
+}
+
+} // namespace metal2vulkan::air

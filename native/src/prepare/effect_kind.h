@@ -1,0 +1,26 @@
+#pragma once
+
+#include "air/metadata.h"
+#include "metal2vulkan/options.h"
+
+namespace metal2vulkan::prepare {
+
+/// The ways in which SwiftUI and Core Image call a function.
+struct EffectKind {
+  enum class Use : uint8_t { Fill, Color, Layer, Distortion, CoreImage, CoreImageWarp };
+  Use use = Use::Fill;
+  /// Whether the last parameter is Core Image's `destination`.
+  bool hasDestination = false;
+
+  bool isCoreImage() const { return use == Use::CoreImage || use == Use::CoreImageWarp; }
+  /// Whether it gives the place from which to take a colour.
+  bool movesPixels() const { return use == Use::Distortion || use == Use::CoreImageWarp; }
+};
+
+/// Reads it off the signature of a visible or extern function. Empty if that is no effect.
+std::optional<EffectKind> effectKindOf(const air::EntryPoint& entry, const EffectOptions& options);
+
+/// Whether the function has parameters of `coreimage::sampler` from this one on.
+bool isCoreImageSampler(const llvm::Function& function, unsigned first);
+
+} // namespace metal2vulkan::prepare
