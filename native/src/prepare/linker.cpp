@@ -34,11 +34,15 @@ Result<Selection> selectFunctions(llvm::ArrayRef<air::Symbol> symbols, const Opt
   return named;
 }
 
-/// Whether code takes its address. The lists of a module's symbols do not count.
-bool isPointedTo(const llvm::Function& function) {
-  return llvm::any_of(function.uses(), [](const llvm::Use& use) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
-    return llvm::isa<llvm::Instruction>(use.getUser()) && !(call && call->isCallee(&use));
+/// Whether code or data holds its address. The lists of a module's symbols do not count.
+bool isPointedTo(const llvm::Value& value) {
+  return llvm::any_of(value.uses(), [](const llvm::Use& use) {
+    const llvm::User* user = use.getUser();
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(user))
+      return !call->isCallee(&use);
+    if (llvm::isa<llvm::GlobalValue>(user))
+      return !air::isIntrinsicName(user->getName());
+    return llvm::isa<llvm::Instruction>(user) || isPointedTo(*user);
   });
 }
 

@@ -169,6 +169,14 @@ describe("visible functions", () => {
     expect(await results(linked(source, [library]))).toEqual([100, 121, 13, 169]);
   });
 
+  test("a pointer to one is read from constant data", async () => {
+    const source = caller(`%function = load ptr, ptr addrspace(2) @list\n${callIt}`, {
+      globals: `declare i32 ${reference("twice")}(i32)
+        @list = internal addrspace(2) constant [1 x ptr] [ptr ${reference("twice")}]`,
+    });
+    expect(await results(linked(source, [library]))).toEqual([20, 22, 24, 26]);
+  });
+
   test("one module serves any contents of its table", async () => {
     const translation = linked(throughTable, [library]);
     const run = (names) => results(translation, { buffers: [tableWords(translation, names)] });
