@@ -83,13 +83,26 @@ describe("effects", () => {
   const body = "%result = fadd <4 x half> %color, %color";
   const point = input("point", "float2");
   const swiftUi = effect({ args: [point, input("color", "half4")], result: "half4", body });
-  const coreImage = effect({ stage: "ci", args: [input("color", "half4"), point], result: "half4", body });
-  const shift = effect({ args: [point], result: "float2", body: "%result = fneg <2 x float> %point" });
+  const coreImage = effect({
+    stage: "ci",
+    args: [input("color", "half4"), point],
+    result: "half4",
+    body,
+  });
+  const shift = effect({
+    args: [point],
+    result: "float2",
+    body: "%result = fneg <2 x float> %point",
+  });
 
   test.each([
     ["--effect-fill", swiftUi, { effect: { fill: true } }],
     ["--effect-scale 2.5", shift, { effect: { scale: 2.5 } }],
-    ["--effect-image color --no-effect-destination", coreImage, { effect: { images: ["color"], destination: false } }],
+    [
+      "--effect-image color --no-effect-destination",
+      coreImage,
+      { effect: { images: ["color"], destination: false } },
+    ],
     ["--stage passthrough", swiftUi, { passthrough: true }],
   ])("%s", (flags, source, options) => {
     const library = translator.open(source);

@@ -13,11 +13,11 @@ constexpr uint32_t kAddressBytes = 8;
 constexpr uint32_t kTableBufferBytes = kTableBuffers * kAddressBytes;
 
 TypeLayout word(const char* name, uint32_t offset, uint32_t arrayLength = 0) {
-  return {name, "uint", offset, 4, arrayLength, {}};
+  return {name, "uint", offset, 4, arrayLength, {}, {}};
 }
 
 TypeLayout address(const char* name, uint32_t arrayLength = 0) {
-  return {name, "ulong", 0, kAddressBytes, arrayLength, {}};
+  return {name, "ulong", 0, kAddressBytes, arrayLength, {}, {}};
 }
 
 /// The last array of each goes on to the end of the buffer.
@@ -40,6 +40,7 @@ std::optional<TypeLayout> layoutOf(llvm::StringRef role) {
          kAddressBytes,
          24,
          1,
+         {},
          {address("primitiveData"), word("primitiveDataStride", 8), word("geometryTableOffset", 12),
           word("instanceTableOffset", 16), word("userInstanceId", 20)}});
   } else {

@@ -187,7 +187,11 @@ function withTranslateOptions(command: Command): Command {
     )
     .option("--explicit-loop-samples", "no implicit derivatives for samples in divergent loops")
     .option("--word-access", "read and write buffers by scalars")
-    .option("--linked-function <name>", "one that tables may hold; repeatable (default: all)", append)
+    .option(
+      "--linked-function <name>",
+      "one that tables may hold; repeatable (default: all)",
+      append,
+    )
     .option("--effect-scale <n>", "the pixels of a point, for SwiftUI effects", real)
     .option("--effect-fill", "SwiftUI effects that take a colour are shape styles")
     .option("--effect-image <name>", "a sample_t of a Core Image kernel; repeatable", append)

@@ -33,7 +33,8 @@ const stageOf = (flags: CommonFlags) => stageAliases.get(flags.stage) ?? flags.s
 
 /** An effect is listed as a visible or an extern function, and becomes a fragment function. */
 function hasStage(info: FunctionInfo, stage: string): boolean {
-  const mayBeEffect = info.stage === "visible" || (info.stage === "extern" && !info.name.startsWith("_Z"));
+  const mayBeEffect =
+    info.stage === "visible" || (info.stage === "extern" && !info.name.startsWith("_Z"));
   return stage === "auto" || stage === (mayBeEffect ? "fragment" : info.stage);
 }
 

@@ -284,8 +284,7 @@ private:
     if (const auto& command = draw_.indirect)
       vkCmdDrawIndexedIndirect(commands, memory.buffer(*command).handle, command->offset, 1, 0);
     else
-      vkCmdDrawIndexed(commands, count, draw_.instances, start, baseVertex,
-                       draw_.baseInstance);
+      vkCmdDrawIndexed(commands, count, draw_.instances, start, baseVertex, draw_.baseInstance);
   }
 
   const Draw& draw_;

@@ -1,13 +1,19 @@
 /** Makes docs/coverage.md. */
 import { diagnostics, families, notInWgsl } from "./notes.js";
 import { probeArgument, probeResult } from "./probes.js";
-import { attributeWords, intersectionArguments, intersectionResults, intrinsics } from "./tables.js";
+import {
+  attributeWords,
+  intersectionArguments,
+  intersectionResults,
+  intrinsics,
+} from "./tables.js";
 
 export const pageUrl = new URL("../../../docs/coverage.md", import.meta.url);
 
 const code = (words) => words.map((word) => `\`${word}\``).join(", ");
 const row = (cells) => `| ${cells.join(" | ")} |`;
-const table = (head, rows) => [row(head), `|${"---|".repeat(head.length)}`, ...rows.map(row)].join("\n");
+const table = (head, rows) =>
+  [row(head), `|${"---|".repeat(head.length)}`, ...rows.map(row)].join("\n");
 
 /** A row for the names that WGSL treats alike. */
 function rowsByAnswer(label, items) {
@@ -19,7 +25,10 @@ function rowsByAnswer(label, items) {
 
 function builtinRows(kind, stages, file, probe) {
   return stages.flatMap((stage) =>
-    rowsByAnswer(`${stage} ${kind}`, attributeWords(file).map((name) => ({ name, wgsl: probe(stage, name) }))),
+    rowsByAnswer(
+      `${stage} ${kind}`,
+      attributeWords(file).map((name) => ({ name, wgsl: probe(stage, name) })),
+    ),
   );
 }
 
@@ -30,12 +39,18 @@ function intrinsicRows() {
     wgsl: notInWgsl.includes(id) || notInWgsl.includes(family) ? "no" : "yes",
   }));
   return Object.entries(families).flatMap(([family, label]) =>
-    rowsByAnswer(label, all.filter((intrinsic) => intrinsic.family === family)),
+    rowsByAnswer(
+      label,
+      all.filter((intrinsic) => intrinsic.family === family),
+    ),
   );
 }
 
 function diagnosticTable(rows) {
-  const cells = rows.map(([name, ...rest], at) => [name === rows[at - 1]?.[0] ? "" : code([name]), ...rest]);
+  const cells = rows.map(([name, ...rest], at) => [
+    name === rows[at - 1]?.[0] ? "" : code([name]),
+    ...rest,
+  ]);
   return table(["Code", "Cause", "Remedy"], cells);
 }
 
@@ -53,7 +68,12 @@ mesh and tile functions.
 ${table(
   ["Of", "Attributes", "SPIR-V", "WGSL"],
   [
-    ...builtinRows("arguments", ["kernel", "vertex", "fragment"], "stage_inputs.cpp", probeArgument),
+    ...builtinRows(
+      "arguments",
+      ["kernel", "vertex", "fragment"],
+      "stage_inputs.cpp",
+      probeArgument,
+    ),
     ...builtinRows("results", ["vertex", "fragment"], "stage_outputs.cpp", probeResult),
   ],
 )}

@@ -18,14 +18,18 @@ function attempt(description, target) {
   }
 }
 
-const usualResult = { vertex: builtin("all", "float4", "position"), fragment: color("all", "float4", 0) };
+const usualResult = {
+  vertex: builtin("all", "float4", "position"),
+  fragment: color("all", "float4", 0),
+};
 
 function reading(stage, role, type) {
   const { llvm } = mslType(type);
   const args = [builtin("value", type, role)];
   const body = `%real = ${type === "float" ? "fneg float %value" : `uitofp ${llvm} %value to float`}
     %all = insertelement <4 x float> zeroinitializer, float %real, i32 0`;
-  if (stage !== "kernel") return { stage, args, outputs: [usualResult[stage]], body: `${body}\nreturn` };
+  if (stage !== "kernel")
+    return { stage, args, outputs: [usualResult[stage]], body: `${body}\nreturn` };
   const stored = `${body}\nstore float %real, ptr addrspace(1) %out\nret void`;
   return { stage, args: [...args, device("out", "float")], body: stored };
 }
@@ -50,7 +54,15 @@ function inWgsl(descriptions, list, role) {
 }
 
 export const probeArgument = (stage, role) =>
-  inWgsl(["uint", "float", "bool"].map((type) => reading(stage, role, type)), "inputs", role);
+  inWgsl(
+    ["uint", "float", "bool"].map((type) => reading(stage, role, type)),
+    "inputs",
+    role,
+  );
 
 export const probeResult = (stage, role) =>
-  inWgsl(["uint", "float", "float4"].map((type) => writing(stage, role, type)), "outputs", role);
+  inWgsl(
+    ["uint", "float", "float4"].map((type) => writing(stage, role, type)),
+    "outputs",
+    role,
+  );
