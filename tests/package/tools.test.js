@@ -31,7 +31,12 @@ test("the corpus command selects projects, lists refusals and passes options on"
 });
 
 test("the benchmark times the entry points that translate", () => {
-  const { timings, refused, jobs } = JSON.parse(tool("bench", "--rounds", "1", "--json").stdout);
+  const { stdout } = tool("bench", "--rounds", "1", "--tools", "2", "--json");
+  const { timings, refused, jobs, tools } = JSON.parse(stdout);
+  expect(tools.map(({ entry, both }) => [entry, typeof both])).toEqual([
+    ["good", "number"],
+    ["sprite_fragment", "number"],
+  ]);
   expect(timings.map(({ entry }) => entry)).toEqual(["good", "sprite_vertex", "sprite_fragment"]);
   expect(timings[0].instructions).toBeGreaterThanOrEqual(2);
   expect(refused).toBe(1);

@@ -1,17 +1,13 @@
 // Times translation beside the time that LLVM in the same build needs only to read the same modules.
 
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { readFileSync } from "node:fs";
+import { cpus } from "node:os";
 import { createTranslator } from "metal2vulkan";
 import { printable, toJson } from "../../dist/cli/terminal.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
 import { measure, median } from "./measure.js";
+import { inCheckout, timeJobs, timeStartUp, timeTools } from "./processes.js";
 import { groupBy } from "./shader-files.js";
-
-const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 async function inNode(files, options, rounds) {
   const loaded = files.map((file) => ({ ...file, bytes: readFileSync(file.path) }));
@@ -42,43 +38,6 @@ async function inChromium(files, options, rounds, shaders) {
   }
 }
 
-/** The median milliseconds of whole processes, which run in turn so that all see the same load. */
-function timeProcesses(runs, commandsFor) {
-  const folder = mkdtempSync(join(tmpdir(), "metal2vulkan-"));
-  const time = (args) => {
-    const start = performance.now();
-    const { status, stderr } = spawnSync(process.execPath, args, { maxBuffer: Infinity });
-    // A library may hold functions that are refused.
-    if (status !== 0 && status !== 2) throw new Error(String(stderr));
-    return performance.now() - start;
-  };
-  const translate = (input, ...flags) => {
-    const output = mkdtempSync(join(folder, "out-"));
-    return [inCheckout("dist/cli/bin.js"), input, "-o", output, ...flags];
-  };
-  try {
-    const rows = Array.from({ length: runs }, () => commandsFor(translate).map(time));
-    return rows[0].map((_, column) => median(rows.map((row) => row[column])));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
-
-function timeStartUp(runs) {
-  const small = inCheckout("examples/saxpy.ll");
-  const [node, cli] = timeProcesses(runs, (translate) => [["-e", "0"], translate(small)]);
-  return { runs, node, cli };
-}
-
-function timeJobs(runs, files) {
-  const size = ({ path }) => statSync(path).size;
-  const { name, path } = files.reduce((a, b) => (size(b) > size(a) ? b : a));
-  const [one, two] = timeProcesses(runs, (translate) =>
-    ["1", "2"].map((jobs) => translate(path, "--jobs", jobs)),
-  );
-  return { runs, file: name, one, two };
-}
-
 function row(label, timings, combine, digits) {
   const of = (key) => combine(timings.map((timing) => timing[key]));
   const [read, unvalidated, validated] = ["read", "unvalidated", "validated"].map(of);
@@ -87,7 +46,7 @@ function row(label, timings, combine, digits) {
   return [label, ...sizes, read.toFixed(digits), ...[unvalidated, validated].flatMap(withRatio)];
 }
 
-function print({ runtime, processor, rounds, timings, refused, startUp, jobs }) {
+function print({ runtime, processor, rounds, timings, refused, startUp, jobs, tools }) {
   const sum = (values) => values.reduce((a, b) => a + b);
   const projects = [...groupBy(timings, ({ project }) => project)];
   console.log(`${runtime} on ${processor}; milliseconds, each entry's median of ${rounds} rounds`);
@@ -98,6 +57,15 @@ function print({ runtime, processor, rounds, timings, refused, startUp, jobs }) 
     row("median entry", timings, median, 2),
   ]);
   console.log(`Left out: ${refused} refused entry points.`);
+  if (tools) {
+    const ratios = tools.map(({ both, validated }) => both / validated);
+    const total = (key) => sum(tools.map((timing) => timing[key]));
+    console.log(
+      `llvm-dis and spirv-val on ${tools.length} of them: ` +
+        `${(total("both") / total("validated")).toFixed(1)} times the validated translation in all, ` +
+        `and ${median(ratios).toFixed(1)} times for the median entry point.`,
+    );
+  }
   if (!startUp) return;
   const { runs, node, cli } = startUp;
   console.log(
@@ -114,16 +82,18 @@ function print({ runtime, processor, rounds, timings, refused, startUp, jobs }) 
 const command = folderCommand("bench")
   .description("Times warm translation beside LLVM's reading of the same modules.")
   .option("--rounds <n>", "timed passes over the folder", Number, 3)
+  .option("--tools <n>", "also time llvm-dis and spirv-val on so many entry points", Number)
   .option("--browser", "measure in headless Chromium, and not in Node and on the command line");
 
-await runCommand(command, async (files, options, { rounds, browser, json }) => {
+await runCommand(command, async (files, options, { rounds, browser, json, tools: count }) => {
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a number from 1");
   const startUp = browser ? undefined : timeStartUp(15);
   const jobs = browser ? undefined : timeJobs(rounds, files);
   const run = browser ? inChromium : inNode;
   const measured = await run(files, options, rounds, command.processedArgs[0]);
   if (measured.timings.length === 0) throw new Error("no entry point translates");
-  const result = { processor: cpus()[0]?.model, rounds, startUp, jobs, ...measured };
+  const tools = count && (await timeTools(rounds, files, options, measured.timings, count));
+  const result = { processor: cpus()[0]?.model, rounds, startUp, jobs, tools, ...measured };
   if (json) process.stdout.write(toJson(result));
   else print(result);
 });
