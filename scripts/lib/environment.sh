@@ -23,6 +23,8 @@ use_vulkan_tools() {
   export VK_ADD_DRIVER_FILES=${drivers[0]}
   export VK_LAYER_PATH=$vulkan_tools/share/vulkan/explicit_layer.d
   export PATH=$vulkan_tools/bin:$PATH
+  # lavapipe would take its cached texture code for that of another width, and crash or miscompute.
+  export MESA_SHADER_CACHE_DIR=$cache/mesa-${LP_NATIVE_VECTOR_WIDTH:-default}
   # Dawn opens the loader by name. A folder of its own keeps the tools' other libraries from Node.
   local loader=$host_tools/lib/libvulkan.so.1 folder=$host_tools/vulkan-loader
   [[ -e $loader ]] || return 0
