@@ -34,11 +34,12 @@ const prefixed = (prefix, values) =>
   Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + capital(key), value]));
 
 function packSplats(module, isStereo) {
+  const { size } = module.reflection.bindings.find(({ metalIndex }) => metalIndex === 0).layout;
   const elements = splats.map(({ eyes, ...rest }) => {
     const shape = isStereo
       ? { ...prefixed("left", eyes[0]), ...prefixed("right", eyes[1]) }
       : eyes[0];
-    return [...new Uint8Array(packStruct(module, 0, { ...shape, ...rest }).buffer)];
+    return [...new Uint8Array(packStruct(module, 0, { ...shape, ...rest }).buffer, 0, size)];
   });
   return Uint8Array.from(elements.flat());
 }
