@@ -120,7 +120,7 @@ CheckSettings checkingOnDawn(const DeviceSettings& settings, bool withF16) {
   if (!options)
     throw std::invalid_argument(options.error().message);
   const auto runner = std::make_shared<DawnRunner>(settings, *options, withF16);
-  return {.host = {options->simdWidth, options->exactGrid},
+  return {.host = {options->simdWidth, options->exactGrid, /*hasNarrowSamples=*/true},
           .runner = std::bind_front(&DawnRunner::run, runner)};
 }
 

@@ -78,7 +78,8 @@ std::string decisionFor(const reference::PointerTest& test) {
 
 Inputs::Inputs(const reference::Signature& signature, const Hints& hints, const Recipe& recipe,
                const HostState& host)
-    : signature_(signature), decisions_(recipe, hints, signature) {
+    : signature_(signature), hasNarrowSamples_(host.hasNarrowSamples),
+      decisions_(recipe, hints, signature) {
   dispatch_.simdWidth = host.simdWidth;
   if (signature.stage == reference::Stage::Kernel)
     chooseGrid(host);
@@ -343,6 +344,9 @@ reference::Dispatch Inputs::complete(const reference::Outcome& outcome) const {
   for (auto supplied = outcome.supplied.rbegin(); supplied != outcome.supplied.rend(); ++supplied)
     std::memcpy(&dispatch.buffers[supplied->location.buffer][supplied->location.offset],
                 &supplied->bits, supplied->size);
+  for (const auto& [buffer, shape] : dispatch.textures)
+    if (hasNarrowSamples_ && shape.samples > 1)
+      narrowTexels(dispatch.buffers[buffer], shape.type);
   for (const auto& [parameter, length] : outcome.threadgroupLengths)
     dispatch.arguments[parameter] = std::max((length + 15) / 16 * 16, 16U);
   return dispatch;

@@ -10,6 +10,8 @@ namespace metal2vulkan::differential {
 struct HostState {
   uint32_t simdWidth = 32;
   bool exactGrid = false;
+  /// Its multisampled textures have at most 16 bits for each channel.
+  bool hasNarrowSamples = false;
 };
 
 /// The decision that makes a pointer test true when it is rolled at all.
@@ -52,6 +54,7 @@ private:
   uint64_t invent(const Contents& contents, const Field& field);
 
   const reference::Signature& signature_;
+  bool hasNarrowSamples_;
   Decisions decisions_;
   reference::Dispatch dispatch_;
   /// Parallel to the buffers, those behind pointers included.

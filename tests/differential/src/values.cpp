@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace metal2vulkan::differential {
 namespace {
@@ -161,6 +162,25 @@ uint64_t encode(Scalar scalar, double value) {
   if (isReal(scalar))
     return encodeReal(scalar, value);
   return std::fabs(value) < 0x1p63 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : ~0ULL;
+}
+
+void narrowTexels(std::span<uint8_t> texels, std::string_view type) {
+  constexpr uint32_t kSign = 0x80000000;
+  constexpr uint32_t kLeastHalf = 0x38800000;
+  constexpr uint32_t kGreatestHalf = 0x477FE000;
+  constexpr uint32_t kBitsOfHalf = 0xFFFFE000;
+  const std::string_view channel = type.substr(type.find('<') + 1);
+  for (size_t at = 0; at < texels.size(); at += 4) {
+    uint32_t word = 0;
+    std::memcpy(&word, &texels[at], 4);
+    if (channel.starts_with('u'))
+      word = static_cast<uint16_t>(word);
+    else if (channel.starts_with("int") || channel.starts_with("short"))
+      word = static_cast<int16_t>(word);
+    else if ((word & ~kSign) != 0)
+      word = (word & kSign) | (std::clamp(word & ~kSign, kLeastHalf, kGreatestHalf) & kBitsOfHalf);
+    std::memcpy(&texels[at], &word, 4);
+  }
 }
 
 double inventSetting(const Choice& choice, std::string_view name, bool isReal,

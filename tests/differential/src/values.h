@@ -2,6 +2,7 @@
 
 #include "reference/signature.h"
 
+#include <span>
 #include <string_view>
 
 /// Plausible values for inputs about which nothing is known but a name and a type.
@@ -40,5 +41,8 @@ uint64_t inventData(const Choice& choice, Scalar scalar, uint64_t index, uint64_
 uint64_t inventEdge(Scalar scalar, uint64_t noise);
 
 uint64_t encode(Scalar scalar, double value);
+
+/// Changes each 32-bit channel of a texture of this MSL type to a value that 16 bits hold exactly.
+void narrowTexels(std::span<uint8_t> texels, std::string_view type);
 
 } // namespace metal2vulkan::differential

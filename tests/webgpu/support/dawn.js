@@ -104,26 +104,34 @@ export async function readTexture(device, texture, texelBytes, mipLevel = 0) {
   return texels;
 }
 
-/** WebGPU cannot copy into a depth texture, so this draws into it. */
-function writeDepth(device, texture, mipLevel, depths) {
+/**
+ * WebGPU cannot copy into a depth texture or a multisampled one, so this draws into it. `texels` has
+ * 32 bits for each channel, and a whole picture for each sample.
+ */
+function drawTexels(device, texture, mipLevel, texels) {
+  const { format, sampleCount } = texture;
   const [width, height, layers] = sizeAt(texture, mipLevel);
+  const isDepth = format.startsWith("depth");
+  const type = isDepth ? "f32" : ({ uint: "vec4u", sint: "vec4i" }[format.slice(-4)] ?? "vec4f");
   const module = device.createShaderModule({
-    code: `@group(0) @binding(0) var<storage> depths: array<f32>;
+    code: `@group(0) @binding(0) var<storage> texels: array<${type}>;
       struct Corner { @builtin(position) at: vec4f, @location(0) @interpolate(flat) layer: u32 }
       @vertex fn cover(@builtin(vertex_index) i: u32, @builtin(instance_index) layer: u32) -> Corner {
         return Corner(vec4f(f32(i & 1) * 4 - 1, f32(i & 2) * 2 - 1, 0, 1), layer);
       }
-      @fragment fn fill(it: Corner) -> @builtin(frag_depth) f32 {
-        return depths[(it.layer * ${height} + u32(it.at.y)) * ${width} + u32(it.at.x)];
+      @fragment fn fill(it: Corner, @builtin(sample_index) sample: u32)
+          -> ${isDepth ? "@builtin(frag_depth)" : "@location(0)"} ${type} {
+        return texels[((it.layer + sample) * ${height} + u32(it.at.y)) * ${width} + u32(it.at.x)];
       }`,
   });
   const pipeline = device.createRenderPipeline({
     layout: "auto",
     vertex: { module },
-    fragment: { module, targets: [] },
-    depthStencil: { format: texture.format, depthWriteEnabled: true, depthCompare: "always" },
+    fragment: { module, targets: isDepth ? [] : [{ format }] },
+    multisample: { count: sampleCount },
+    ...(isDepth && { depthStencil: { format, depthWriteEnabled: true, depthCompare: "always" } }),
   });
-  const entries = [{ binding: 0, resource: { buffer: createBuffer(device, depths) } }];
+  const entries = [{ binding: 0, resource: { buffer: createBuffer(device, texels) } }];
   submit(device, (commands) => {
     for (let layer = 0; layer < layers; layer++) {
       const view = texture.createView({
@@ -132,13 +140,12 @@ function writeDepth(device, texture, mipLevel, depths) {
         mipLevelCount: 1,
         baseArrayLayer: layer,
       });
-      const depthStencilAttachment = {
-        view,
-        depthClearValue: 0,
-        depthLoadOp: "clear",
-        depthStoreOp: "store",
-      };
-      const pass = commands.beginRenderPass({ colorAttachments: [], depthStencilAttachment });
+      const depth = { view, depthClearValue: 0, depthLoadOp: "clear", depthStoreOp: "store" };
+      const pass = commands.beginRenderPass(
+        isDepth
+          ? { colorAttachments: [], depthStencilAttachment: depth }
+          : { colorAttachments: [{ view, loadOp: "clear", storeOp: "store" }] },
+      );
       pass.setPipeline(pipeline);
       pass.setBindGroup(
         0,
@@ -154,15 +161,17 @@ function writeDepth(device, texture, mipLevel, depths) {
 export function createTexture(device, descriptor, texels, texelBytes = 4) {
   const { TEXTURE_BINDING, STORAGE_BINDING, RENDER_ATTACHMENT, COPY_SRC, COPY_DST } =
     GPUTextureUsage;
-  const isDepth = descriptor.format.startsWith("depth");
+  const { format, sampleCount = 1 } = descriptor;
+  const isDrawn = format.startsWith("depth") || sampleCount > 1;
   const usage =
-    TEXTURE_BINDING | RENDER_ATTACHMENT | COPY_SRC | (isDepth ? 0 : COPY_DST | STORAGE_BINDING);
+    TEXTURE_BINDING | RENDER_ATTACHMENT | COPY_SRC | (isDrawn ? 0 : COPY_DST | STORAGE_BINDING);
   const texture = device.createTexture({ usage, ...descriptor });
   for (let mipLevel = 0, start = 0; texels && mipLevel < texture.mipLevelCount; mipLevel++) {
     const [width, height, depth] = sizeAt(texture, mipLevel);
-    const level = bytesOf(texels).slice(start, (start += width * height * depth * texelBytes));
+    const length = width * height * depth * sampleCount * texelBytes;
+    const level = bytesOf(texels).slice(start, (start += length));
     const layout = { bytesPerRow: width * texelBytes, rowsPerImage: height };
-    if (isDepth) writeDepth(device, texture, mipLevel, level);
+    if (isDrawn) drawTexels(device, texture, mipLevel, level);
     else device.queue.writeTexture({ texture, mipLevel }, level, layout, [width, height, depth]);
   }
   return texture;

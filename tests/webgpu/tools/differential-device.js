@@ -58,11 +58,12 @@ const library = {
 const { device } = await openDevice({ without: process.argv[2] === "f16" ? [] : ["shader-f16"] });
 
 function textureOf({ format, dimension, size, layers, levels, samples }, texels) {
-  if (samples > 1)
-    throw new Declined("WebGPU has no multisampled textures of the runner's 32-bit formats");
+  if (samples > 1 && layers > 1) throw new Declined("WebGPU has no multisampled arrays");
   const depth = dimension === "3d" ? size[2] : layers * (dimension === "cube" ? 6 : 1);
   const descriptor = {
-    format: format.toLowerCase(),
+    // The runner keeps its samples to values that the widest multisampled formats hold.
+    format: (samples > 1 ? format.replace("rgba32", "rgba16") : format).toLowerCase(),
+    sampleCount: samples,
     dimension: dimension === "3d" ? "3d" : "2d",
     size: [size[0], size[1], depth],
     mipLevelCount: levels,
@@ -104,6 +105,8 @@ async function perform(job) {
     buffer.destroy();
   }
   for (const [index, texture] of textures) {
+    // No function can write one, and WebGPU cannot copy from it.
+    if (texture.sampleCount > 1) continue;
     const levels = [];
     for (let level = 0; level < texture.mipLevelCount; level++) {
       levels.push(
