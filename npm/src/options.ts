@@ -71,7 +71,7 @@ export interface EffectOptions {
   fill?: boolean;
   /** Core Image: the `sample_t` arguments, by name or position. */
   images?: readonly (string | number)[];
-  /** Core Image, unless stitchable: a last `float2` is the destination. True by default. */
+  /** Core Image, where the library does not tell: a last `float2` is the destination. True by default. */
   destination?: boolean;
 }
 

@@ -4,6 +4,7 @@ import { createHost } from "metal2vulkan/webgpu";
 import { effectTolerance, source, swiftUiEffects } from "../gpu/corpus/effect-answers.js";
 import { airModule, device, kernel, store, threadId } from "../gpu/support/air.js";
 import { expectClose } from "../gpu/support/compare.js";
+import { samplerCases } from "../gpu/support/core-image.js";
 import { describeCorpus, readCorpus } from "../gpu/support/corpus.js";
 import { colorAt, effect, input, painted, size } from "../gpu/support/effects.js";
 import { handle, tableWords, visible } from "../gpu/support/linking.js";
@@ -19,10 +20,8 @@ async function drawn(input, fragment, values) {
   const image = createTexture(gpu, { format: "rgba8unorm", size }, source.data);
   await render(host, [target], (encoder) => {
     encoder.setPipeline(pipeline);
-    encoder.setFragmentBytes(
-      packStruct({ reflection: pipeline.reflection.fragment }, 0, values),
-      0,
-    );
+    const reflection = pipeline.reflection.fragment;
+    if (values) encoder.setFragmentBytes(packStruct({ reflection }, 0, values), 0);
     encoder.setFragmentTexture(image, 0);
     encoder.drawPrimitives({ vertexCount: 3 });
   });
@@ -37,6 +36,11 @@ test("a distortion is transparent beyond its source", async () => {
   });
   const expected = painted(([x, y]) => colorAt(source, [x + 1.25, y - 2], "transparent"));
   expectClose(await drawn(shift, "test", { by: [1.25, -2] }), expected, effectTolerance);
+});
+
+test.each(samplerCases)("Core Image's %s", async (_, text, formula) => {
+  const expected = painted((at) => formula(source, at));
+  expectClose(await drawn(text, "test"), expected, effectTolerance);
 });
 
 for (const [file, name, values, formula] of swiftUiEffects)

@@ -80,6 +80,12 @@ TypeList leafTypesOf(llvm::ArrayRef<llvm::Type*> types) {
   return leaves;
 }
 
+bool hasLeaves(llvm::ArrayRef<llvm::Type*> parameters, size_t first, size_t count,
+               const TypeList& leaves) {
+  return first + count <= parameters.size() &&
+         leafTypesOf(parameters.slice(first, count)) == leaves;
+}
+
 bool fits(llvm::FunctionType* call, const llvm::Function& callee) {
   return !call->isVarArg() && !callee.isVarArg() &&
          haveSameLeaves(call->getReturnType(), callee.getReturnType()) &&

@@ -13,6 +13,10 @@ using TypeList = llvm::SmallVector<llvm::Type*, 8>;
 /// Empty for a type that has none, or too many to pass.
 TypeList leafTypesOf(llvm::ArrayRef<llvm::Type*> types);
 
+/// Whether `count` parameters from `first` on have these leaves.
+bool hasLeaves(llvm::ArrayRef<llvm::Type*> parameters, size_t first, size_t count,
+               const TypeList& leaves);
+
 /// Whether a call of this type can be made to the function.
 bool fits(llvm::FunctionType* call, const llvm::Function& callee);
 

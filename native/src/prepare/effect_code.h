@@ -4,21 +4,17 @@
 
 namespace metal2vulkan::prepare {
 
-/// What the wrapper of an effect calls, and the part of Core Image's library that kernels leave
-/// external. Every sampler is transparent outside its image.
+/// What the wrapper of an effect calls. Every sampler is transparent outside its image.
 constexpr std::string_view kEffectCode = R"(
 @nearestPixel = internal addrspace(2) constant i64 u0x007BFF0000088000
 @linearPixel = internal addrspace(2) constant i64 u0x007BFF0000088A00
-@linear = addrspace(2) constant i64 u0x007BFF0000080A00
-; Its layout is private to Core Image, so code that reads it is refused.
-@"coreimage::sampler's matrix" = external addrspace(2) constant [16 x float]
 
 declare { <4 x float>, i8 } @air.sample_texture_2d.v4f32(ptr addrspace(1), ptr addrspace(2),
     <2 x float>, i1, <2 x i32>, i1, float, float, i32)
 declare i32 @air.get_width_texture_2d(ptr addrspace(1), i32)
 declare i32 @air.get_height_texture_2d(ptr addrspace(1), i32)
 
-define <4 x float> @sample(ptr addrspace(1) %image, ptr addrspace(2) %how, <2 x float> %place) {
+define <4 x float> @sampleWith(ptr addrspace(1) %image, ptr addrspace(2) %how, <2 x float> %place) {
   %pair = call { <4 x float>, i8 } @air.sample_texture_2d.v4f32(ptr addrspace(1) %image,
       ptr addrspace(2) %how, <2 x float> %place, i1 false, <2 x i32> zeroinitializer, i1 true,
       float 0.0, float 0.0, i32 0)
@@ -26,12 +22,12 @@ define <4 x float> @sample(ptr addrspace(1) %image, ptr addrspace(2) %how, <2 x 
   ret <4 x float> %color
 }
 define <4 x float> @colorAt(ptr addrspace(1) %image, <2 x float> %pixel) {
-  %color = call <4 x float> @sample(ptr addrspace(1) %image, ptr addrspace(2) @nearestPixel,
+  %color = call <4 x float> @sampleWith(ptr addrspace(1) %image, ptr addrspace(2) @nearestPixel,
                                     <2 x float> %pixel)
   ret <4 x float> %color
 }
 define <4 x float> @colorNear(ptr addrspace(1) %image, <2 x float> %pixel) {
-  %color = call <4 x float> @sample(ptr addrspace(1) %image, ptr addrspace(2) @linearPixel,
+  %color = call <4 x float> @sampleWith(ptr addrspace(1) %image, ptr addrspace(2) @linearPixel,
                                     <2 x float> %pixel)
   ret <4 x float> %color
 }
@@ -54,47 +50,6 @@ define [5 x <2 x float>] @layerInfo(ptr addrspace(1) %image, <2 x float> %scale)
   %v1 = insertvalue [5 x <2 x float>] %v0, <2 x float> %y, 1
   %v2 = insertvalue [5 x <2 x float>] %v1, <2 x float> splat (float 1.0), 4
   ret [5 x <2 x float>] %v2
-}
-
-; coreimage::Sampler is a texture, a sampler, the matrix and the destination's coordinate.
-define <4 x float> @_ZNK9coreimage7Sampler6sampleEDv2_f(ptr %this, <2 x float> %place) {
-  %image = load ptr addrspace(1), ptr %this, align 8
-  %color = call <4 x float> @sample(ptr addrspace(1) %image, ptr addrspace(2) @linear,
-                                    <2 x float> %place)
-  ret <4 x float> %color
-}
-define <2 x float> @_ZNK9coreimage7Sampler9transformEDv2_f(ptr %this, <2 x float> %pixel) {
-  %image = load ptr addrspace(1), ptr %this, align 8
-  %size = call <2 x float> @size(ptr addrspace(1) %image)
-  %place = fdiv <2 x float> %pixel, %size
-  ret <2 x float> %place
-}
-define <2 x float> @_ZNK9coreimage7Sampler5coordEv(ptr %this) {
-  %member = getelementptr i8, ptr %this, i32 24
-  %pixel = load <2 x float>, ptr %member, align 8
-  %place = call <2 x float> @_ZNK9coreimage7Sampler9transformEDv2_f(ptr %this, <2 x float> %pixel)
-  ret <2 x float> %place
-}
-define <4 x float> @_ZNK9coreimage7Sampler6extentEv(ptr %this) {
-  %image = load ptr addrspace(1), ptr %this, align 8
-  %size = call <2 x float> @size(ptr addrspace(1) %image)
-  %extent = shufflevector <2 x float> zeroinitializer, <2 x float> %size,
-                          <4 x i32> <i32 0, i32 1, i32 2, i32 3>
-  ret <4 x float> %extent
-}
-define <4 x float> @_ZN9coreimage11premultiplyEDv4_f(<4 x float> %color) {
-  %alpha = shufflevector <4 x float> %color, <4 x float> splat (float 1.0),
-                         <4 x i32> <i32 3, i32 3, i32 3, i32 4>
-  %result = fmul <4 x float> %color, %alpha
-  ret <4 x float> %result
-}
-define <4 x float> @_ZN9coreimage13unpremultiplyEDv4_f(<4 x float> %color) {
-  %alpha = shufflevector <4 x float> %color, <4 x float> splat (float 1.0),
-                         <4 x i32> <i32 3, i32 3, i32 3, i32 4>
-  %quotient = fdiv <4 x float> %color, %alpha
-  %isClear = fcmp oeq <4 x float> %alpha, zeroinitializer
-  %result = select <4 x i1> %isClear, <4 x float> %color, <4 x float> %quotient
-  ret <4 x float> %result
 }
 )";
 

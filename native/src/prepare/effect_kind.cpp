@@ -1,6 +1,7 @@
 #include "prepare/effect_kind.h"
 
 #include "prepare/adapted_calls.h"
+#include "prepare/core_image.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
@@ -30,10 +31,22 @@ std::vector<llvm::StringRef> wordsAbout(const llvm::Function& function) {
   return words;
 }
 
-bool hasLeaves(llvm::ArrayRef<llvm::Type*> parameters, size_t first, size_t count,
-               const TypeList& leaves) {
-  return first + count <= parameters.size() &&
-         leafTypesOf(parameters.slice(first, count)) == leaves;
+/// A struct is passed as its members, whose names Core Image's metadata marks. Older libraries have
+/// no names.
+bool mayBeMember(const air::EntryPoint& entry, size_t parameter) {
+  return llvm::none_of(entry.arguments, [&](const air::Argument& argument) {
+    return argument.parameter == parameter && !argument.name.empty() &&
+           !argument.name.contains(kMemberMark);
+  });
+}
+
+/// Core Image finds a kernel by its plain name, so one with C++'s mangling is only a helper.
+bool isExternKernel(const air::EntryPoint& entry) {
+  return entry.stage == Stage::Extern && !entry.function->getName().starts_with("_Z");
+}
+
+bool anyStartsWith(llvm::ArrayRef<llvm::StringRef> words, llvm::StringRef start) {
+  return llvm::any_of(words, [&](llvm::StringRef word) { return word.starts_with(start); });
 }
 
 llvm::Type* floats(llvm::LLVMContext& context, unsigned lanes) {
@@ -50,11 +63,8 @@ std::optional<EffectKind> effectKindOf(const air::EntryPoint& entry, const Effec
   const llvm::Type* result = function.getReturnType();
   const llvm::ArrayRef<llvm::Type*> parameters = function.getFunctionType()->params();
   const std::vector<llvm::StringRef> words = wordsAbout(function);
-  const auto mentions = [&](llvm::StringRef start) {
-    return llvm::any_of(words, [&](llvm::StringRef word) { return word.starts_with(start); });
-  };
-  // Core Image finds a kernel by its plain name, so one with C++'s mangling is only a helper.
-  const bool isExtern = entry.stage == Stage::Extern && !function.getName().starts_with("_Z");
+  const auto mentions = [&](llvm::StringRef start) { return anyStartsWith(words, start); };
+  const bool isExtern = isExternKernel(entry);
   if ((!isExtern && !mentions("air.stitching_info")) || function.isVarArg() ||
       (result != point && result != color && result != floats(context, 4)))
     return std::nullopt;
@@ -66,7 +76,8 @@ std::optional<EffectKind> effectKindOf(const air::EntryPoint& entry, const Effec
                                (count < 4 || !isCoreImageSampler(function, count - 4));
     return EffectKind{result == point ? Use::CoreImageWarp : Use::CoreImage,
                       endsWithPoint &&
-                          (isExtern ? options.destination : mentions("coreimage::Destination"))};
+                          (isExtern ? options.destination && mayBeMember(entry, count - 1)
+                                    : mentions("coreimage::Destination"))};
   }
   if (result == point)
     return EffectKind{Use::Distortion};
@@ -78,12 +89,9 @@ std::optional<EffectKind> effectKindOf(const air::EntryPoint& entry, const Effec
   return EffectKind{!options.fill && hasLeaves(parameters, 1, 1, {color}) ? Use::Color : Use::Fill};
 }
 
-bool isCoreImageSampler(const llvm::Function& function, unsigned first) {
-  llvm::LLVMContext& context = function.getContext();
-  llvm::Type* constant = llvm::PointerType::get(context, air::kConstant);
-  return hasLeaves(
-      function.getFunctionType()->params(), first, 4,
-      {llvm::PointerType::get(context, air::kDevice), constant, constant, floats(context, 2)});
+bool isGroupKernel(const air::EntryPoint& entry) {
+  return entry.function->getReturnType()->isVoidTy() &&
+         (isExternKernel(entry) || anyStartsWith(wordsAbout(*entry.function), "coreimage::group"));
 }
 
 } // namespace metal2vulkan::prepare

@@ -5,6 +5,9 @@
 
 namespace metal2vulkan::prepare {
 
+/// In a Core Image kernel, the members of the argument `src` are `src.coerce0` and so on.
+constexpr llvm::StringLiteral kMemberMark = ".coerce";
+
 /// The ways in which SwiftUI and Core Image call a function.
 struct EffectKind {
   enum class Use : uint8_t { Fill, Color, Layer, Distortion, CoreImage, CoreImageWarp };
@@ -20,7 +23,7 @@ struct EffectKind {
 /// Reads it off the signature of a visible or extern function. Empty if that is no effect.
 std::optional<EffectKind> effectKindOf(const air::EntryPoint& entry, const EffectOptions& options);
 
-/// Whether the function has parameters of `coreimage::sampler` from this one on.
-bool isCoreImageSampler(const llvm::Function& function, unsigned first);
+/// Whether it is a Core Image kernel that writes four pixels to a `group::destination`.
+bool isGroupKernel(const air::EntryPoint& entry);
 
 } // namespace metal2vulkan::prepare

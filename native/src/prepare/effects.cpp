@@ -3,6 +3,8 @@
 #include "air/merge.h"
 #include "air/texture_type.h"
 #include "prepare/adapted_calls.h"
+#include "prepare/core_image.h"
+#include "prepare/core_image_code.h"
 #include "prepare/effect_code.h"
 #include "prepare/effect_kind.h"
 #include "support/json.h"
@@ -105,8 +107,10 @@ private:
     for (const air::Argument& argument : entry_.arguments)
       if (argument.parameter == parameter.getArgNo())
         found = argument;
+    found.name = found.name.split(kMemberMark).first;
     const auto isTaken = [&](const air::Argument& other) {
-      return other.parameter < parameter.getArgNo() && other.name == found.name;
+      return other.parameter < parameter.getArgNo() &&
+             other.name.split(kMemberMark).first == found.name;
     };
     if (found.name.empty() || llvm::any_of(entry_.arguments, isTaken))
       found.name =
@@ -150,14 +154,15 @@ private:
 
   llvm::Value* addResource(const air::Argument& declared, llvm::Type* pointer) {
     const unsigned space = pointer->getPointerAddressSpace();
-    if (declared.typeName.empty() || (space != air::kDevice && space != air::kConstant))
+    // Without a type's name, a device pointer may as well be a texture.
+    if (space != air::kConstant && (space != air::kDevice || declared.typeName.empty()))
       return nullptr;
     if (air::shapeOfType(declared.typeName))
       return space == air::kDevice ? addImage(declared.name, declared.typeName) : nullptr;
     const bool isSampler = declared.typeName == "sampler";
     return addParameter({.role = isSampler ? "sampler" : "buffer",
                          .name = declared.name,
-                         .typeName = declared.typeName,
+                         .typeName = declared.typeName.empty() ? "void" : declared.typeName,
                          .index = {.value = isSampler ? samplers_++ : buffers_++},
                          .layout = declared.layout},
                         pointer);
@@ -243,17 +248,6 @@ private:
   uint32_t samplers_ = 0;
 };
 
-/// The support code's definitions took other names where the module declares them.
-void resolveLibraryCalls(llvm::Module& module, const air::MergedSymbols& support) {
-  for (llvm::Function& declared : module) {
-    if (!declared.isDeclaration() || !declared.getName().starts_with("_Z"))
-      continue;
-    llvm::GlobalValue* defined = support.lookup(declared.getName());
-    if (defined && defined->getType() == declared.getType())
-      declared.replaceAllUsesWith(defined);
-  }
-}
-
 } // namespace
 
 Failure wrapEffect(const air::LoadedModule& module, air::EntryPoint& entry,
@@ -261,17 +255,23 @@ Failure wrapEffect(const air::LoadedModule& module, air::EntryPoint& entry,
   const bool mayBeEffect = (entry.stage == Stage::Visible || entry.stage == Stage::Extern) &&
                            entry.function && !entry.function->isDeclaration();
   const auto kind = mayBeEffect ? effectKindOf(entry, options.effect) : std::nullopt;
+  if (mayBeEffect && isGroupKernel(entry))
+    return makeError(code::kUnsupportedArgument,
+                     "a Core Image kernel that writes to a 'group::destination' is not supported",
+                     "return the colour of one pixel");
   if (!kind)
     return makeError(code::kNotAnEntryPoint,
                      "this " + llvm::Twine(toString(entry.stage)) +
                          " function is neither a stage nor an effect, and runs only when called",
                      "translate its caller, with this file as a library if it is another");
-  const Result<air::MergedSymbols> support = air::addSupportCode(module, kEffectCode);
+  const std::string text =
+      std::string(kEffectCode).append(kind->isCoreImage() ? kCoreImageCode : "");
+  const Result<air::MergedSymbols> support = air::addSupportCode(module, text);
   if (!support)
     return support.error();
   if (Failure failure = module.readCheckedBody(*entry.function))
     return failure;
-  resolveLibraryCalls(*module, *support);
+  defineCoreImageLibrary(*module, *support);
   return Wrapper(entry, *kind, options.effect, *support).build();
 }
 

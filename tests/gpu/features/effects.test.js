@@ -2,7 +2,7 @@ import { describe, expect, test } from "@jest/globals";
 import { airModule, builtin } from "../support/air.js";
 import { expectClose } from "../support/compare.js";
 import { drawEffect } from "../support/draw-effect.js";
-import { colorAt, effect, input, noise, opaqueInput, painted, size } from "../support/effects.js";
+import { colorAt, effect, input, noise, opaqueInput, painted } from "../support/effects.js";
 import { samplerOperand } from "../support/sampler.js";
 import { translate } from "../support/translate.js";
 
@@ -128,10 +128,10 @@ describe("SwiftUI", () => {
 describe("Core Image", () => {
   const blend = effect({
     stage: "ci",
-    args: [input("pixel", "float4"), input("paint", "float4"), input("place", "float2")],
+    args: [input("pixel", "float4"), input("paint", "float4"), input("place.coerce", "float2")],
     result: "float4",
     body: `%sum = fadd <4 x float> %pixel, %paint
-      %wide = shufflevector <2 x float> %place, <2 x float> poison, <4 x i32> <i32 0, i32 1, i32 0, i32 1>
+      %wide = shufflevector <2 x float> %place.coerce, <2 x float> poison, <4 x i32> <i32 0, i32 1, i32 0, i32 1>
       %result = shufflevector <4 x float> %sum, <4 x float> %wide, <4 x i32> <i32 0, i32 1, i32 4, i32 5>`,
   });
   const paint = [1, 2, 3, 4];
@@ -157,6 +157,39 @@ describe("Core Image", () => {
     );
   });
 
+  test("a last float2 that is no member of a struct is an argument", async () => {
+    const source = blend.replaceAll("place.coerce", "place");
+    const state = {
+      values: { paint, place: [5, 6] },
+      textures: [image],
+      options: { effect: { images: [0] } },
+    };
+    const expected = painted((at) => [...sumAt(at), 5, 6]);
+    expectClose(await drawn(source, state), expected, { absolute: 1e-6 });
+  });
+
+  test("a library without names gives its pointers as buffers", async () => {
+    const source = effect({
+      stage: "ci",
+      args: [{ name: "table", llvm: "ptr addrspace(2)", metadata: () => '!"air.ci_pointer"' }],
+      result: "float4",
+      body: "%result = load <4 x float>, ptr addrspace(2) %table",
+    });
+    const state = { buffers: { 1: Float32Array.from(paint) } };
+    expectClose(
+      await drawn(source, state),
+      painted(() => paint),
+      {},
+    );
+  });
+
+  test("a kernel that writes a group of pixels is refused by name", () => {
+    const functions = [{ stage: "ci", name: "test", args: [position], body: "ret void" }];
+    expect(() => translate(airModule({ functions }))).toThrow(
+      /group::destination.*unsupported-argument/,
+    );
+  });
+
   test("a stitchable warp is told from a distortion by its destination", async () => {
     const source = effect({
       structs: ["coreimage::Destination"],
@@ -168,67 +201,6 @@ describe("Core Image", () => {
     const expected = painted(([x, y]) => colorAt(image, [10 - x, 9 - y], "transparent"));
     const state = { values: { pivot: [10, 9] }, textures: [image] };
     expectClose(await drawn(source, state), expected, filtered);
-  });
-
-  const method = (name) => `@_ZNK9coreimage7Sampler${name}`;
-  const withSampler = (body) =>
-    effect({
-      structs: ["coreimage::Sampler"],
-      globals: `%Sampler = type { ptr addrspace(1), ptr addrspace(2), ptr addrspace(2), <2 x float> }
-        declare <4 x float> ${method("6sampleEDv2_f")}(ptr, <2 x float>)
-        declare <2 x float> ${method("9transformEDv2_f")}(ptr, <2 x float>)
-        declare <2 x float> ${method("5coordEv")}(ptr)
-        declare <4 x float> ${method("6extentEv")}(ptr)
-        declare <4 x float> @_ZN9coreimage11premultiplyEDv4_f(<4 x float>)
-        declare <4 x float> @_ZN9coreimage13unpremultiplyEDv4_f(<4 x float>)`,
-      args: [
-        opaqueInput("t", "texture2d<float, sample>", "ptr addrspace(1)"),
-        opaqueInput("s", "sampler", "ptr addrspace(2)"),
-        opaqueInput("m", "float4x4", "ptr addrspace(2)"),
-        input("dc", "float2"),
-      ],
-      result: "float4",
-      body: `%this = alloca %Sampler
-        %with.t = insertvalue %Sampler poison, ptr addrspace(1) %t, 0
-        %with.s = insertvalue %Sampler %with.t, ptr addrspace(2) %s, 1
-        %with.m = insertvalue %Sampler %with.s, ptr addrspace(2) %m, 2
-        %whole = insertvalue %Sampler %with.m, <2 x float> %dc, 3
-        store %Sampler %whole, ptr %this
-        ${body}`,
-    });
-
-  test("a sampler has its methods", async () => {
-    const source = withSampler(`%here = call <2 x float> ${method("5coordEv")}(ptr %this)
-      %step = call <2 x float> ${method("9transformEDv2_f")}(ptr %this, <2 x float> <float 2.0, float 0.5>)
-      %there = fadd <2 x float> %here, %step
-      %color = call <4 x float> ${method("6sampleEDv2_f")}(ptr %this, <2 x float> %there)
-      %extent = call <4 x float> ${method("6extentEv")}(ptr %this)
-      %result = fadd <4 x float> %color, %extent`);
-    const extent = [0, 0, ...size];
-    const expected = painted(([x, y]) =>
-      colorAt(image, [x + 2, y + 0.5], "transparent").map((value, lane) => value + extent[lane]),
-    );
-    expectClose(await drawn(source, { textures: [image] }), expected, filtered);
-  });
-
-  test.each([
-    ["11premultiply", "0.5", [0.125, 0.25, 0.5, 0.5]],
-    ["13unpremultiply", "0.5", [0.5, 1, 2, 0.5]],
-    ["13unpremultiply", "0.0", [0.25, 0.5, 1, 0]],
-  ])("%s, with an alpha of %s", async (name, alpha, color) => {
-    const source = withSampler(
-      `%result = call <4 x float> @_ZN9coreimage${name}EDv4_f(<4 x float> <float 0.25, float 0.5, float 1.0, float ${alpha}>)`,
-    );
-    expectClose(
-      await drawn(source),
-      painted(() => color),
-      {},
-    );
-  });
-
-  test("code that reads a sampler's private matrix is refused", () => {
-    const source = withSampler("%result = load <4 x float>, ptr addrspace(2) %m");
-    expect(() => translate(source)).toThrow(/sampler's matrix.*unresolved-symbol/);
   });
 
   test("an image that is no colour argument is an error", () => {
