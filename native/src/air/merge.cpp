@@ -38,7 +38,12 @@ Result<MergedSymbols> addSupportCode(const LoadedModule& into, std::string_view 
   const auto support = into.readBeside({.bytes = text, .isText = true});
   if (!support)
     return internalError("the translator's support code is not valid: " + support.error().message);
-  return merge(*into, **support);
+  MergedSymbols symbols = merge(*into, **support);
+  // No function of a shader or a library may be taken for one of these.
+  for (const auto& symbol : symbols)
+    if (llvm::isa<llvm::Function>(symbol.second) || !symbol.second->isDeclaration())
+      symbol.second->setName("support." + symbol.first());
+  return symbols;
 }
 
 } // namespace metal2vulkan::air

@@ -13,7 +13,8 @@ using air::IntrinsicId;
 constexpr uint32_t kCommandCount = 0;
 constexpr uint32_t kFirstBufferCount = 4;
 constexpr uint32_t kFragmentBufferCount = 8;
-constexpr uint32_t kHeaderBytes = 16;
+constexpr uint32_t kBoundIndices = 16;
+constexpr uint32_t kHeaderBytes = 24;
 // A command.
 constexpr uint32_t kDraw = 0;
 constexpr uint32_t kIndexedDraw = 16;
@@ -55,7 +56,7 @@ private:
       return;
     case IntrinsicId::EncodeIndexedDraw:
       put(kDraw, {zero, zero, zero, zero});
-      put(kIndexedDraw, {word(3), word(5), zero, word(6), word(7)});
+      put(kIndexedDraw, {word(3), word(5), firstIndex(), word(6), word(7)});
       put(kPrimitiveType, {word(2)});
       putAddress(advance(context_, command_, kIndexBuffer), 4);
       put(kIndexBytes, {context_.word(indexBytes())});
@@ -100,12 +101,19 @@ private:
     return pointer.ends_with("i16") ? 2 : 4;
   }
 
+  /// Counts from the index buffer that the host binds, if it has named one.
+  Expr firstIndex() {
+    const Expr low = headerWord(kBoundIndices);
+    const Expr isBound = (low | headerWord(kBoundIndices + 4)) != 0;
+    return select(isBound, (addressOf(4)[0] - low) / indexBytes(), 0);
+  }
+
   void put(uint32_t offset, llvm::ArrayRef<ir::Value> words) {
     for (const auto [index, value] : llvm::enumerate(words))
       store(context_, advance(context_, command_, offset + (4 * index)), value, 4);
   }
 
-  void putAddress(const Pointer& place, size_t index) {
+  Expr addressOf(size_t index) {
     const Pointer pointer = pointerOf(context_, call_.operand(index));
     if (llvm::any_of(*pointer.roots, [&](RootId root) {
           return root != kNullRoot && !context_.roots[root].isExternal();
@@ -113,7 +121,11 @@ private:
       context_.refuse(code::kUnsupportedIntrinsic,
                       "an indirect command is given memory that is not in a buffer",
                       "keep the data in a buffer");
-    store(context_, place, encodePointer(context_, pointer, true), kAddressBytes);
+    return context_.expr(encodePointer(context_, pointer, true));
+  }
+
+  void putAddress(const Pointer& place, size_t index) {
+    store(context_, place, addressOf(index), kAddressBytes);
   }
 
   void putBuffer(Expr first, uint32_t countOffset) {

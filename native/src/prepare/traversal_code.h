@@ -200,7 +200,7 @@ define i1 @isValid(<3 x float> %origin, <3 x float> %direction, float %min, floa
   ret i1 %v4
 }
 ; SPIR-V's RayFlags. Metal numbers its modes none, front, back; none, triangle, box; and none,
-; opaque, non-opaque.
+; opaque, non-opaque. Vulkan cannot both force and cull an opacity.
 define i32 @flags(i1 %flipped, i32 %faceCull, i32 %geometryCull, i32 %opacityCull, i32 %opacity,
                   i1 %acceptsAny) {
   %cullsFront = icmp eq i32 %faceCull, 1
@@ -210,7 +210,9 @@ define i32 @flags(i1 %flipped, i32 %faceCull, i32 %geometryCull, i32 %opacityCul
   %faces = select i1 %cullsFace, i32 %face, i32 0
   %cullsAll = icmp eq i32 %geometryCull, 1
   %triangles = select i1 %cullsAll, i32 256, i32 %faces
-  %byOpacity = shl i32 %opacityCull, 6
+  %isForced = icmp ne i32 %opacity, 0
+  %ownOpacityCull = select i1 %isForced, i32 0, i32 %opacityCull
+  %byOpacity = shl i32 %ownOpacityCull, 6
   %first = select i1 %acceptsAny, i32 4, i32 0
   %v0 = or i32 %triangles, %byOpacity
   %v1 = or i32 %v0, %opacity
@@ -297,7 +299,10 @@ start:
   %words = icmp ne <2 x i32> %address, zeroinitializer
   %exists = call i1 @air.any.v2i1(<2 x i1> %words)
   %valid = call i1 @isValid(<3 x float> %origin, <3 x float> %direction, float %min, float %max)
-  %traces = and i1 %exists, %valid
+  %culledOpacity = and i32 %opacity, %opacityCull
+  %keepsAny = icmp eq i32 %culledOpacity, 0
+  %mayHit = and i1 %exists, %keepsAny
+  %traces = and i1 %mayHit, %valid
   br i1 %traces, label %begin, label %miss
 begin:
   %flags = call i32 @flags(i1 %flipped, i32 %faceCull, i32 %geometryCull, i32 %opacityCull,

@@ -23,9 +23,12 @@ const visible = chunks.filter(
 );
 const vertices = new Uint8Array(64 * chunks.length);
 
+const chunkBytes = 24;
 const inputsFor = (kernel) =>
   Uint8Array.from(
-    chunks.flatMap((chunk) => [...new Uint8Array(packStruct(kernel, 0, chunk).buffer)]),
+    chunks.flatMap((chunk) => [
+      ...new Uint8Array(packStruct(kernel, 0, chunk).buffer, 0, chunkBytes),
+    ]),
   );
 
 /** Where one list of draws goes. */

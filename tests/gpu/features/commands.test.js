@@ -21,9 +21,9 @@ const words = (...values) => values.map((value) => `i32 ${value}`).join(", ");
 const pipeline = 0x123456789abn;
 const data = new Uint32Array(4);
 
-function encode(body, commands, threads = 2) {
+function encode(body, commands, threads = 2, more = []) {
   const holder = BigUint64Array.of(0n, pipeline);
-  const pointers = [{ at: holder, to: commands.words }];
+  const pointers = [{ at: holder, to: commands.words }, ...more];
   return dispatch(translate(encoder(body)), { buffers: [holder, data], pointers, threads });
 }
 
@@ -71,6 +71,17 @@ test.each([
     indexBuffer: addressOf(data) + 4n,
     indexBytes,
   });
+});
+
+test.each([
+  ["i16", [0, 2, 4]],
+  ["i32", [0, 1, 2]],
+])("the first index of %s counts from the bound buffer", async (type, firsts) => {
+  const commands = new CommandBuffer(3, 0);
+  await encode(drawIndexed(type, 6, 1, 0, 0), commands, 3, [
+    { at: commands.boundIndices, to: data },
+  ]);
+  expect([0, 1, 2].map((index) => commands.read(index).indexedDraw[2])).toEqual(firsts);
 });
 
 test.each([
@@ -126,6 +137,16 @@ test("Vulkan draws the commands as they stand", async () => {
   await encode(drawIndexed("i16", 3, 1, 6, 0), commands);
   const indexed = { indirect: commands.at(1, 16), indices: Uint16Array.of(3, 4, 5, 0, 1, 2) };
   expect(await drawn(indexed)).toEqual(["....", "....", "....", "...#"]);
+  // The fourth thread's indices start at the seventh of the bound buffer.
+  const four = new CommandBuffer(4, 0);
+  await encode(drawIndexed("i16", 3, 1, 0, 0), four, 4, [{ at: four.boundIndices, to: data }]);
+  const indices = Uint16Array.of(0, 1, 2, 0, 1, 2, 3, 4, 5);
+  expect(await drawn({ indirect: four.at(3, 16), indices })).toEqual([
+    "...#",
+    "....",
+    "....",
+    "....",
+  ]);
 });
 
 test.each([

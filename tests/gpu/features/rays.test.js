@@ -1,5 +1,14 @@
 import { describe, expect, test } from "@jest/globals";
-import { airModule, builtin, device, kernel, load, store, threadId } from "../support/air.js";
+import {
+  airModule,
+  builtin,
+  constant,
+  device,
+  kernel,
+  load,
+  store,
+  threadId,
+} from "../support/air.js";
 import { expectClose } from "../support/compare.js";
 import { opaqueInput } from "../support/effects.js";
 import { dispatch } from "../support/harness.js";
@@ -198,10 +207,10 @@ const functions = airModule({
         from("barycentric_coord", "float2"),
         from("primitive_id", "uint"),
         device("unused"),
-        device("limits", "float"),
+        constant("limits", "float"),
       ],
       outputs: [accept],
-      body: `${load("%limit", "float", "%limits", "%primitive_id")}
+      body: `${load("%limit", "float", "%limits", "%primitive_id", 2)}
         %u = extractelement <2 x float> %barycentric_coord, i32 0
         %accept = fcmp olt float %u, %limit
         return`,
@@ -250,8 +259,8 @@ const functions = airModule({
 
 const limits = Float32Array.of(0.2, 0.5, 0, 1, 0.3, 0.4);
 
-async function traced(settings, names = [], list = rays, source = tracer(settings)) {
-  const translation = translate(source, {}, "test", [functions]);
+async function traced(settings, names = [], list = rays, source = tracer(settings), more = []) {
+  const translation = translate(source, {}, "test", [functions, ...more]);
   const { buffer, scenes, pointers } = sceneState(scene);
   const table = intersectionTable(translation, names, [limits.slice(), limits]);
   const out = new Float32Array(list.length * fields.length);
@@ -319,6 +328,8 @@ describe("an intersector finds the nearest hit", () => {
       { accepts: (hit) => isOpaque(hit) || hit.instanceId === 0 || passesCutOut(hit) },
     ],
     ["asking no function when all is opaque", { force: 1 }, times(5, () => "cutOut"), {}],
+    ["that is forced to be what is not culled", { force: 1, opacities: 2 }, [], {}],
+    ["that is forced not to be what is culled", { force: 2, opacities: 1 }, [], {}],
     [
       "asking for every triangle",
       { force: 2 },
@@ -331,6 +342,11 @@ describe("an intersector finds the nearest hit", () => {
     const expected = hits.flatMap((hit) => row(hit, settings));
     expectClose(await traced(settings, names), expected, tolerance);
   });
+});
+
+test.each([1, 2])("forcing the opacity %d and culling it leaves nothing", async (mode) => {
+  const rows = rowsOf(await traced({ force: mode, opacities: mode }, spheres));
+  expect(rows).toEqual(rays.map(() => row(undefined)));
 });
 
 /** The hit of that primitive alone. */
@@ -385,6 +401,16 @@ test("a ray that is not valid misses", async () => {
     {},
   ].map((change) => ({ ...ray, ...change }));
   expect(rowsOf(await traced({}, [], list)).map(([type]) => type)).toEqual([0, 0, 0, 0, 0, 0, 1]);
+});
+
+test("a library's function may have the name of a step of the traversal", async () => {
+  const source = tracer()
+    .replace("define ", "declare float @flags()\ndefine ")
+    .replace("load float, ptr %carried", "call float @flags()");
+  const globals = "define float @flags() {\nret float 7.0\n}";
+  const ray = rays.find((candidate) => trace(scene, candidate));
+  const out = await traced({}, [], [ray], source, [airModule({ functions: [], globals })]);
+  expect(out.at(-1)).toBe(7);
 });
 
 test("a primitive structure is traced without a mask or a table", async () => {

@@ -1,5 +1,5 @@
 /** Indirect command buffers, in the layout of docs/indirect-commands.md. */
-const [headerBytes, fixedBytes] = [16, 88];
+const [headerBytes, fixedBytes] = [24, 88];
 
 export class CommandBuffer {
   constructor(count, firstBuffers, fragmentBuffers = 0) {
@@ -7,6 +7,11 @@ export class CommandBuffer {
     this.stride = fixedBytes + 8 * this.slots;
     this.words = new Uint32Array((headerBytes + count * this.stride) / 4);
     this.words.set([count, firstBuffers, fragmentBuffers]);
+  }
+
+  /** Where the header holds the address of the bound index buffer. */
+  get boundIndices() {
+    return this.words.subarray(4);
   }
 
   /** The words from byte `offset` of a command on. */
