@@ -1,6 +1,6 @@
 import createCore, { type Core, type CoreLibrary, type Reply } from "./core.js";
 import { type Diagnostic, TranslationError } from "./diagnostic.js";
-import type { Source } from "./source.js";
+import { sizeOf, type Source } from "./source.js";
 
 export interface Outcome<T> {
   value: T;
@@ -79,7 +79,7 @@ export class Sandbox {
     const library = this.#instance?.libraries.get(source);
     if (!this.#instance || !library) return;
     this.#instance.libraries.delete(source);
-    this.#instance.held.bytes -= source.bytes.length;
+    this.#instance.held.bytes -= sizeOf(source);
     try {
       library.delete();
     } catch {
@@ -91,7 +91,7 @@ export class Sandbox {
   #open(instance: Instance, source: Source): CoreLibrary {
     const known = instance.libraries.get(source);
     if (known) return known;
-    instance.held.bytes += source.bytes.length;
+    instance.held.bytes += sizeOf(source);
     try {
       const { value } = this.#guard(instance, () =>
         instance.core.open(source.bytes, source.checkHashes, source.libraries),
@@ -99,7 +99,7 @@ export class Sandbox {
       instance.libraries.set(source, value);
       return value;
     } catch (error) {
-      instance.held.bytes -= source.bytes.length;
+      instance.held.bytes -= sizeOf(source);
       throw error;
     }
   }

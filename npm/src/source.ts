@@ -48,7 +48,18 @@ export function viewOf(input: Input): Uint8Array {
   return bytes;
 }
 
-export function copyLibraries(libraries: OpenOptions["libraries"] = []): Uint8Array[] {
-  if (!Array.isArray(libraries)) throw new TypeError("libraries must be an array of inputs");
-  return libraries.map((library: Input) => viewOf(library).slice());
+/** The bytes of an input and of its libraries. */
+export function sizeOf({ bytes, libraries }: Pick<Source, "bytes" | "libraries">): number {
+  return libraries.reduce((sum, library) => sum + library.length, bytes.length);
+}
+
+/** They share the limit on size with the input's `bytes`. */
+export function copyLibraries(
+  bytes: Uint8Array,
+  given: OpenOptions["libraries"] = [],
+): Uint8Array[] {
+  if (!Array.isArray(given)) throw new TypeError("libraries must be an array of inputs");
+  const libraries = given.map(bytesOf);
+  checkInputSize(sizeOf({ bytes, libraries }));
+  return libraries.map((library) => library.slice());
 }

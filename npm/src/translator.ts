@@ -19,9 +19,10 @@ export class Translator {
 
   /** Lists the input's functions. Its kind is read from its content. */
   open(input: Input, { checkHashes = true, libraries }: OpenOptions = {}): Library {
-    // A copy, since a library is opened again after a crash and the caller may reuse its buffer.
-    const bytes = viewOf(input).slice();
-    return new Library(this.#sandbox, { bytes, checkHashes, libraries: copyLibraries(libraries) });
+    const view = viewOf(input);
+    // Copies, since a library is opened again after a crash and the caller may reuse its buffers.
+    const copies = copyLibraries(view, libraries);
+    return new Library(this.#sandbox, { bytes: view.slice(), checkHashes, libraries: copies });
   }
 }
 

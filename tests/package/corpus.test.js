@@ -19,18 +19,11 @@ if (!present) console.warn(`Skipping the corpus: ${corpusFolder} (METAL2VULKAN_C
     results = await survey(shaderFiles(corpusFolder), { onTranslated });
   }, 900_000);
 
-  test.each(["indium", "air-v", "sokol", "ouzel", "tnn", "gpuimage", "swiftui", "renderr"])(
-    "every entry point of %s translates",
-    (name) => {
-      const own = results.filter(({ project }) => project === name);
-      expect(own.length).toBeGreaterThan(0);
-      expect(own.filter(({ outcome }) => outcome !== "translated")).toEqual([]);
-    },
-  );
-
-  test("every kernel translates, but for those that are listed with a reason", () => {
+  test("every stage and effect translates, but for the kernels that are listed with a reason", () => {
+    const isCallee = ({ stage, entry }) =>
+      ["export", "intersection"].includes(stage) || (stage === "extern" && entry.startsWith("_Z"));
     const refused = results
-      .filter(({ stage, outcome }) => stage === "kernel" && outcome !== "translated")
+      .filter((result) => !isCallee(result) && result.outcome !== "translated")
       .map(({ file, entry, diagnostic }) => [file, entry, diagnostic.code].join(" "));
     expect(refused.sort()).toEqual(refusedKernels.map((row) => row.slice(0, 3).join(" ")).sort());
   });

@@ -5,7 +5,7 @@ import { createTranslator } from "metal2vulkan";
 import { createTranslator as createAsyncTranslator } from "metal2vulkan/worker";
 import { airModule, device, kernel } from "../gpu/support/air.js";
 import { effect, input } from "../gpu/support/effects.js";
-import { handle, visible } from "../gpu/support/linking.js";
+import { handle, visible, withCallee } from "../gpu/support/linking.js";
 import { validate, workspace } from "./support/run.js";
 import { schemaErrors } from "./support/schema.js";
 import { bitcode } from "./support/shaders.js";
@@ -59,6 +59,38 @@ describe("libraries", () => {
     }
   });
 
+  test("each worker of the command line's pool has the libraries", () => {
+    const names = Array.from({ length: 40 }, (_, index) => `app${index}`);
+    const space = workspace({
+      ...files,
+      ...Object.fromEntries(names.map((name) => [`in/${name}.ll`, caller])),
+    });
+    const flags = "--linked-function next --constant factor=3 --jobs 2 -o out/";
+    expect(space.run(`${both.replace("app.ll", "in/")} ${flags}`).status).toBe(0);
+    for (const name of names) expect(space.read(`out/${name}/test.spv`)).toEqual(bytesOf(expected));
+  });
+
+  test("they count towards the limit on an input's size", () => {
+    const part = new Uint8Array(2 ** 24);
+    expect(() => translator.open(caller, { libraries: Array(64).fill(part) })).toThrow(
+      /1 GiB.*too-large/,
+    );
+  });
+
+  test("the command line leaves out what only others call, unless it is named", () => {
+    const space = workspace({ "all.ll": withCallee });
+    expect(space.run("all.ll -o out/")).toMatchObject({
+      status: 0,
+      stdout: "PASS: translated 1 function to out/, and left out 1 that only others call\n",
+      stderr: "",
+    });
+    expect(space.json("out/test.json").name).toBe("test");
+    expect(space.run("all.ll --entry test --entry twice -o out/")).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/twice.*not-an-entry-point/),
+    });
+  });
+
   test("a line map changes no code", () => {
     const library = translator.open(caller, { libraries });
     const mapped = library.translate("test", { ...options, lineMap: true });
@@ -85,7 +117,7 @@ describe("effects", () => {
   const swiftUi = effect({ args: [point, input("color", "half4")], result: "half4", body });
   const coreImage = effect({
     stage: "ci",
-    args: [input("color", "half4"), point],
+    args: [input("color", "half4"), input("place.coerce", "float2")],
     result: "half4",
     body,
   });

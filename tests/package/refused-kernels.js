@@ -4,13 +4,13 @@ export const refusedKernels = [
     "float64/Tests.metallib",
     "testAtomicAdd",
     "unresolved-symbol",
-    "its library is not in the corpus",
+    "the corpus's libraries are of other commits, and lack its callees",
   ],
   [
     "float64/Tests.metallib",
     "testAtomicsCompile",
     "unresolved-symbol",
-    "its library is not in the corpus",
+    "the corpus's libraries are of other commits, and lack its callees",
   ],
   ["float64/Tests.metallib", "testExtendedVectorsCompile", "recursion", "real recursion"],
 ];

@@ -3,6 +3,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { createTranslator } from "metal2vulkan";
+import { device, kernel } from "../gpu/support/air.js";
+import { withCallee } from "../gpu/support/linking.js";
 import { workspace } from "./support/run.js";
 import { example, inCheckout, kernels, partlyRefused } from "./support/shaders.js";
 
@@ -102,4 +104,24 @@ test.each([
   const space = build(listing, options);
   expect(space.stderr).toMatch(message);
   expect(space.result()).toEqual(["good"]);
+});
+
+test("libraries are linked in, and what only others call is left out", () => {
+  const caller = kernel({
+    globals: "declare i32 @twice(i32)",
+    args: [device("out")],
+    body: "%y = call i32 @twice(i32 21)\nstore i32 %y, ptr addrspace(1) %out\nret void",
+  });
+  const space = build(
+    {
+      "app.ll": caller,
+      "lib/all.ll": withCallee,
+      "main.js": `import { test } from "./app.ll";
+        import all from "./lib/all.ll";
+        console.log(JSON.stringify([test.code, Object.keys(all)]));`,
+    },
+    '{ libraries: ["lib/all.ll"] }',
+  );
+  expect(space).toMatchObject({ status: 0, stderr: "" });
+  expect(space.result()).toEqual([expect.stringContaining("42u"), ["test"]]);
 });

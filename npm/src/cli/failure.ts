@@ -10,6 +10,11 @@ export function isWrongCall(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ code }) => wrongCallCodes.has(code));
 }
 
+/** Whether the function is a part of others, as an intersection function or an export is. */
+export function isOnlyCalled(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ code }) => code === "not-an-entry-point");
+}
+
 export function failure(code: string, message: string, hint: string): TranslationError {
   return new TranslationError([{ severity: "error", code, message, hint }]);
 }

@@ -27,7 +27,7 @@ const stageAliases = new Map([
   ["passthrough", "fragment"],
 ]);
 
-const namesOf = (flags: CommonFlags) =>
+export const namesOf = (flags: CommonFlags) =>
   new Set([...(flags.entry ?? []), ...(flags.function ?? [])]);
 const stageOf = (flags: CommonFlags) => stageAliases.get(flags.stage) ?? flags.stage;
 

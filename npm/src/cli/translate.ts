@@ -11,11 +11,11 @@ import {
   planDestinations,
   targetOf,
 } from "./destinations.js";
-import { exitStatus, failure, refusalOf, usageError } from "./failure.js";
+import { exitStatus, failure, isOnlyCalled, refusalOf, usageError } from "./failure.js";
 import { findInputs } from "./input-files.js";
 import { ProgressLine } from "./progress.js";
 import { failedReport, type Report } from "./report.js";
-import { isSelection, type OpenedInput, withInputs } from "./selection.js";
+import { isSelection, namesOf, type OpenedInput, withInputs } from "./selection.js";
 import * as terminal from "./terminal.js";
 import { checkConstantNames, readOptions, settingsFiles } from "./translate-options.js";
 import { unusedSlots } from "./unused-slots.js";
@@ -96,6 +96,12 @@ async function attemptAll(plan: readonly Destination[], options: TranslateOption
   }
 }
 
+/** Leaves out what only other functions call, unless it was named or there is nothing else. */
+function withoutCallees(outcomes: Outcome[], planned: number, flags: TranslateFlags): Outcome[] {
+  const rest = outcomes.filter(({ report }) => !isOnlyCalled(report.diagnostics));
+  return namesOf(flags).size > 0 || outcomes.length - rest.length === planned ? outcomes : rest;
+}
+
 function failureLine(reports: readonly Report[]): string {
   const functions = reports.filter(({ entry }) => entry !== null);
   const refused = functions.filter(({ ok }) => !ok).length;
@@ -129,7 +135,8 @@ export async function translate(
     if (selections.length === inputs.length) await checkConstantNames(options, selections);
 
     const due = plan.filter(({ input }) => isStale(input.path));
-    const outcomes = await attemptAll(due, options, translator.jobs);
+    const tried = await attemptAll(due, options, translator.jobs);
+    const outcomes = withoutCallees(tried, plan.length, flags);
     const order = new Map<string | null, number>(files.map(({ path }, index) => [path, index]));
     const reports = inputs
       .flatMap((input) => (isSelection(input) ? [] : failedReport(input.path, input.diagnostics)))
@@ -152,7 +159,9 @@ export async function translate(
     const total = terminal.count(reports.length, "function");
     const place = output.path === "-" ? "standard output" : terminal.printable(output.path);
     const print = flags.json || paths.includes("-") ? terminal.writeError : terminal.writeOut;
-    await print(`PASS: translated ${total} to ${place}\n`);
+    const callees = tried.length - outcomes.length;
+    const aside = callees > 0 ? `, and left out ${callees} that only others call` : "";
+    await print(`PASS: translated ${total} to ${place}${aside}\n`);
     return exitStatus.passed;
   });
 }

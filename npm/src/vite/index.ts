@@ -1,4 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { isFileLoadingAllowed, type Plugin } from "vite";
 import { printable } from "../cli/terminal.js";
 import { type Diagnostic, formatDiagnostic, TranslationError } from "../diagnostic.js";
@@ -11,7 +12,12 @@ import { SharedTranslator } from "./shared-translator.js";
 import { translateLibrary } from "./translate-library.js";
 
 export interface PluginOptions
-  extends TranslateOptions, OpenOptions, Pick<AsyncTranslatorOptions, "jobs" | "timeLimit"> {
+  extends
+    TranslateOptions,
+    Pick<OpenOptions, "checkHashes">,
+    Pick<AsyncTranslatorOptions, "jobs" | "timeLimit"> {
+  /** The files whose functions every import may call, relative to the project's root. */
+  libraries?: readonly string[];
   /** For an import without `?wgsl`, `?spirv` or `?spvasm`. `wgsl` by default. */
   target?: Target;
   /** Gives one function's options, which replace the shared ones, or false to leave it out. */
@@ -33,14 +39,23 @@ const describe = (diagnostics: readonly Diagnostic[]): string =>
 
 /** Translates imported `.metallib`, `.air` and `.ll` files while Vite builds or serves. */
 export default function metal2vulkan(pluginOptions: PluginOptions = {}): Plugin {
-  const { jobs, timeLimit, checkHashes, configure, skipRefused, declarations, ...shared } =
-    pluginOptions;
+  const {
+    jobs,
+    timeLimit,
+    checkHashes,
+    libraries = [],
+    configure,
+    skipRefused,
+    declarations,
+    ...shared
+  } = pluginOptions;
   const translator = new SharedTranslator({ jobs, timeLimit });
 
-  async function translateFile(file: string, target: Target) {
+  async function translateFile(file: string, libraryFiles: readonly string[], target: Target) {
     const bytes = await readFile(file);
+    const linked = await Promise.all(libraryFiles.map((path) => readFile(path)));
     return translator.use(async (pool) => {
-      const library = await pool.open(bytes, { checkHashes });
+      const library = await pool.open(bytes, { checkHashes, libraries: linked });
       try {
         return await translateLibrary(library, pool.jobs, (info) => {
           const own = configure?.(info, file);
@@ -65,14 +80,17 @@ export default function metal2vulkan(pluginOptions: PluginOptions = {}): Plugin 
         const isServed = mode === "dev" && config.consumer === "client";
         if (isServed && !isFileLoadingAllowed(config, file)) return null;
 
-        this.addWatchFile(file);
+        const libraryFiles = libraries.map((path) => resolve(config.root, path));
+        for (const path of [file, ...libraryFiles]) this.addWatchFile(path);
         const target = (query as Target | undefined) ?? shared.target ?? "wgsl";
-        const { shaders, warnings, refusals } = await translateFile(file, target).catch(
-          (error: unknown) => {
-            if (!(error instanceof TranslationError)) throw error;
-            return this.error(`${file}: ${describe(error.diagnostics)}`);
-          },
-        );
+        const { shaders, warnings, refusals } = await translateFile(
+          file,
+          libraryFiles,
+          target,
+        ).catch((error: unknown) => {
+          if (!(error instanceof TranslationError)) throw error;
+          return this.error(`${file}: ${describe(error.diagnostics)}`);
+        });
         if (refusals.length > 0 && !skipRefused) {
           const hint = "leave such functions out with the option skipRefused or configure";
           this.error(`${file}:\n${describe(refusals)}\n(${hint})`);

@@ -1,4 +1,4 @@
-import { isWrongCall } from "../cli/failure.js";
+import { isOnlyCalled, isWrongCall } from "../cli/failure.js";
 import { type Diagnostic, TranslationError } from "../diagnostic.js";
 import type { FunctionInfo, Translation } from "../library.js";
 import type { TranslateOptions } from "../options.js";
@@ -33,7 +33,9 @@ export async function translateLibrary(
   });
   const shaders = new Map<string, Translation>();
   const refusals: Diagnostic[] = [];
-  for (const result of results.flat()) {
+  const all = results.flat();
+  const entryPoints = all.filter(({ diagnostics }) => !isOnlyCalled(diagnostics));
+  for (const result of entryPoints.length > 0 ? entryPoints : all) {
     if (result.ok) shaders.set(result.name, result);
     else if (isWrongCall(result.diagnostics)) throw new TranslationError(result.diagnostics);
     else refusals.push(...result.diagnostics);

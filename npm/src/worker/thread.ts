@@ -1,5 +1,5 @@
 import { type Diagnostic, TranslationError } from "../diagnostic.js";
-import type { Source } from "../source.js";
+import { sizeOf, type Source } from "../source.js";
 import type { Port, Request, Response } from "./protocol.js";
 
 /** A library, with the number by which workers know it. */
@@ -75,12 +75,12 @@ export class Thread {
   makeRoomFor(needed: readonly NumberedSource[]): void {
     if (needed.every((source) => this.#open.has(source))) return;
     let bytes = 0;
-    for (const source of new Set([...this.#open, ...needed])) bytes += source.bytes.length;
+    for (const source of new Set([...this.#open, ...needed])) bytes += sizeOf(source);
     for (const source of this.#open) {
       if (bytes <= maxKeptBytes) return;
       if (needed.includes(source)) continue;
       this.close(source);
-      bytes -= source.bytes.length;
+      bytes -= sizeOf(source);
     }
   }
 

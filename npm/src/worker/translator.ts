@@ -50,7 +50,7 @@ export class AsyncTranslator implements Disposable {
     const { checkHashes = true, transfer = false, signal, timeLimit } = options;
     // The bytes stay on this side too, for workers that start later.
     const view = viewOf(input);
-    const libraries = copyLibraries(options.libraries);
+    const libraries = copyLibraries(view, options.libraries);
     const bytes = transfer
       ? structuredClone(view, { transfer: [view.buffer as ArrayBuffer] })
       : view.slice();

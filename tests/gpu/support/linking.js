@@ -1,5 +1,5 @@
 /** Function tables and the functions for them. */
-import { builtin, named, operands } from "./air.js";
+import { airModule, builtin, named, operands } from "./air.js";
 import { input } from "./effects.js";
 
 /** An argument such as a function table, which takes the next `[[buffer(n)]]`. */
@@ -18,6 +18,14 @@ export const visible = (name, body, type = "uint") => ({
   args: [input("x", type)],
   outputs: [builtin("y", type, "visible_output")],
   body: `${body}\nreturn`,
+});
+
+/** The kernel `test`, and `twice`, which only others call. */
+export const withCallee = airModule({
+  functions: [
+    { stage: "kernel", name: "test", body: "ret void" },
+    visible("twice", "%y = shl i32 %x, 1"),
+  ],
 });
 
 /** The size and the entries of a table. A place without a name stays empty. */
