@@ -13,19 +13,30 @@ export const families = {
   AsyncCopy: "asynchronous copies",
   Texture: "[textures](graphics.md#textures)",
   Fragment: "fragment functions",
-  Tile: "[tile functions](stages.md)",
-  Mesh: "[object and mesh functions](stages.md)",
+  Tile: "[tile functions](stages.md#tile-functions)",
+  Mesh: "[object and mesh functions](stages.md#object-and-mesh-functions)",
   Table: "[function tables](linking.md#function-tables)",
   Ray: "[ray tracing](ray-tracing.md)",
   Command: "[indirect commands](indirect-commands.md)",
   Other: "others",
 };
 
+/** Each kind of function, the page that describes it, and whether WGSL has it. */
+export const functionKinds = [
+  ["kernel, vertex and fragment functions", "support.md#language", true],
+  ["post-tessellation vertex functions", "stages.md#tessellation", false],
+  ["object and mesh functions", "stages.md#object-and-mesh-functions", false],
+  ["tile functions, and fragment functions with imageblocks", "stages.md#imageblocks", false],
+  ["SwiftUI effects and Core Image kernels", "effects.md", true],
+  ["visible functions and exports, through their callers", "linking.md", true],
+  ["intersection functions, through their callers", "ray-tracing.md", false],
+];
+
 /** The families and the ids of intrinsics.def that WGSL refuses. */
 export const notInWgsl = [
   ...["Tile", "Mesh", "Ray", "Command", "Fence"],
   ...["TexelLoad", "TexelStore", "TexelUpdate", "TexelCompareExchange"],
-  ...["ClampedLevel", "UnclampedLevel", "AtCenter", "AtCentroid", "AtSample", "AtOffset"],
+  ...["ClampedLevel", "UnclampedLevel", "AtCentroid", "AtSample", "AtOffset"],
 ];
 
 const again = "copy or build it again";
@@ -42,7 +53,7 @@ export const diagnostics = {
     [
       "hash-mismatch",
       "a module differs from its recorded SHA-256",
-      "the same, or turn the check off for an edited file",
+      `${again}, or turn the check off for an edited file`,
     ],
     ["invalid-text", "text that LLVM cannot parse", "mend the line that is named"],
     ["invalid-air", "IR or metadata that is not valid", "mend the text, or build the file again"],
@@ -58,7 +69,11 @@ export const diagnostics = {
       "a function constant decides a slot, a type or an output",
       "give it a value",
     ],
-    ["descriptor-required", "a kernel's `[[stage_in]]` without `stageInput`", "give that option"],
+    [
+      "descriptor-required",
+      "a kernel's `[[stage_in]]`, or [some attributes of a patch](stages.md#tessellation), without `stageInput`",
+      "give that option",
+    ],
     [
       "format-required",
       "in WGSL, a writable texture has no entry in `textureFormats`",
@@ -70,6 +85,11 @@ export const diagnostics = {
       "give one; the WebGPU host does for a descriptor",
     ],
     ["binding-collision", "two resources fall on one binding", "move the bases apart"],
+    [
+      "binding-collision",
+      "an imageblock's plane is a colour's attachment",
+      "choose other `imageblockAttachments`",
+    ],
     [
       "varying-mismatch",
       "in `link`, a varying is missing or has another type",
@@ -123,13 +143,19 @@ export const diagnostics = {
       "texture buffers, multisampled arrays, arrays of unknown length, some storage and vertex formats",
       "the same",
     ],
+    ["not-in-webgpu", "a sample of a cube that would have to be [emulated](webgpu.md)", "the same"],
     [
       "not-in-webgpu",
-      "a vertex function that writes memory or has no position; what the tables above mark",
+      "a vertex function that writes memory, uses its SIMD-group or has no position; what the tables above mark",
       "the same",
     ],
     ["recursion", "a function calls itself", "write a loop"],
     ["too-large", "one of the [limits](support.md#limits)", "split the shader"],
+    [
+      "too-large",
+      "an imageblock needs more planes than are listed",
+      "list more `imageblockAttachments`",
+    ],
   ],
   "What is not supported": [
     [
@@ -143,13 +169,28 @@ export const diagnostics = {
       "use `[[sample_id]]`, or give `sampleCount` 1",
     ],
     [
+      "unsupported-argument",
+      "Core Image's `group::destination`; an [effect's argument](effects.md#arguments) of another type",
+      "the message gives it",
+    ],
+    [
+      "unsupported-argument",
+      "an intersection function's argument that is not listed above",
+      "leave the function out of `linkedFunctions`",
+    ],
+    [
+      "unsupported-intrinsic",
+      "some forms of [ray tracing](ray-tracing.md#limits), of [indirect commands](indirect-commands.md#limits) and of [tile functions](stages.md#tile-functions)",
+      "the message gives it",
+    ],
+    [
       "unsupported-intrinsic",
       "an `air.*` function that is not listed above, such as a program-scope built-in",
       switchOff,
     ],
     [
       "unsupported-texture",
-      "a texture or sampler behind a device address, as in an argument buffer that another one points to",
+      "a texture or sampler behind a device address, as in an argument buffer that another one or an intersection function table points to",
       "bind that argument buffer itself",
     ],
     [
@@ -193,6 +234,11 @@ export const diagnostics = {
       "`inspect` lists its constants",
     ],
     ["unused-slot", "an option names a slot that no selected function uses", "check the number"],
+    [
+      "not-in-webgpu",
+      "in WGSL, `[[point_size]]` is dropped, so a point covers one pixel",
+      "draw lines or triangles",
+    ],
     [
       "level-zero",
       "with `explicitLoopSamples`, a sample reads level 0",

@@ -1,5 +1,5 @@
 /** Makes docs/coverage.md. */
-import { diagnostics, families, notInWgsl } from "./notes.js";
+import { diagnostics, families, functionKinds, notInWgsl } from "./notes.js";
 import { probeArgument, probeResult } from "./probes.js";
 import {
   attributeWords,
@@ -23,11 +23,11 @@ function rowsByAnswer(label, items) {
   });
 }
 
-function builtinRows(kind, stages, file, probe) {
+function builtinRows(kind, stages, files, probe) {
   return stages.flatMap((stage) =>
     rowsByAnswer(
       `${stage} ${kind}`,
-      attributeWords(file).map((name) => ({ name, wgsl: probe(stage, name) })),
+      attributeWords(files).map((name) => ({ name, wgsl: probe(stage, name) })),
     ),
   );
 }
@@ -60,21 +60,28 @@ What each target takes, and every diagnostic code. [Support](support.md) describ
 whole. \`npm run docs:coverage\` generates this page from the translator's tables and from
 \`tests/tools/coverage/notes.js\`.
 
+## Functions
+
+${table(
+  ["Kind", "SPIR-V", "WGSL"],
+  functionKinds.map(([kind, page, inWgsl]) => [`[${kind}](${page})`, "yes", inWgsl ? "yes" : "no"]),
+)}
+
 ## Built-in arguments and results
 
-Each was found by translating a function that uses it. [Stages](stages.md) has those of tessellation,
-mesh and tile functions.
+Each was found by translating a function that uses it. Object, mesh and tile functions take a kernel's
+arguments, and a mesh function gives its results through [intrinsics](#intrinsics).
 
 ${table(
   ["Of", "Attributes", "SPIR-V", "WGSL"],
   [
     ...builtinRows(
       "arguments",
-      ["kernel", "vertex", "fragment"],
-      "stage_inputs.cpp",
+      ["kernel", "vertex", "post-tessellation", "fragment"],
+      ["stage_inputs", "patches", "tiles"],
       probeArgument,
     ),
-    ...builtinRows("results", ["vertex", "fragment"], "stage_outputs.cpp", probeResult),
+    ...builtinRows("results", ["vertex", "fragment"], ["stage_outputs"], probeResult),
   ],
 )}
 

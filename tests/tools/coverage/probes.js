@@ -1,6 +1,6 @@
 /** Finds what each target does with a built-in, by translating a function that uses it. */
 import { createTranslator, TranslationError } from "metal2vulkan";
-import { airModule, builtin, color, device } from "../../gpu/support/air.js";
+import { airModule, builtin, color, device, operands } from "../../gpu/support/air.js";
 import { mslType } from "../../gpu/support/types.js";
 
 const translator = await createTranslator();
@@ -23,7 +23,11 @@ const usualResult = {
   fragment: color("all", "float4", 0),
 };
 
+const patch = `!{${operands("air.patch", "quad", "air.patch_control_point", 4)}}`;
+
 function reading(stage, role, type) {
+  if (stage === "post-tessellation")
+    return { ...reading("vertex", role, type), attributes: [patch] };
   const { llvm } = mslType(type);
   const args = [builtin("value", type, role)];
   const body = `%real = ${type === "float" ? "fneg float %value" : `uitofp ${llvm} %value to float`}

@@ -13,8 +13,9 @@ export function intrinsics() {
 }
 
 /** Every word that may be the attribute of a built-in argument or result. */
-export function attributeWords(file) {
-  const words = matches(read(`native/src/lower/${file}`), /"([a-z_]+)"/g);
+export function attributeWords(files) {
+  const text = files.map((file) => read(`native/src/lower/${file}.cpp`)).join("\n");
+  const words = matches(text, /"([a-z_]+)"/g);
   return [...new Set(words.flatMap((word) => [word, `dispatch_${word}`]))];
 }
 
@@ -24,13 +25,18 @@ export const intersectionArguments = () =>
 export const intersectionResults = () =>
   matches(/kVerdictRoles\{[^}]*/.exec(read("native/src/prepare/intersector.cpp"))[0], /"(\w+)"/g);
 
-/** Those of the core, and those that the package adds. */
+const readAll = (folder) =>
+  readdirSync(new URL(folder, root), { recursive: true })
+    .filter((path) => /\.(ts|h|cpp)$/.test(path))
+    .map((path) => read(`${folder}/${path}`))
+    .join("\n");
+
+/** Those that the core gives, and those that the package adds. */
 export function diagnosticCodes() {
-  const scripts = readdirSync(new URL("npm/src", root), { recursive: true })
-    .filter((path) => path.endsWith(".ts"))
-    .map((path) => read(`npm/src/${path}`));
+  const used = matches(readAll("native/src"), /\bcode::(k\w+)/g);
+  const declared = read("native/src/support/errors.h").matchAll(/(k\w+) = "([a-z-]+)"/g);
   return new Set([
-    ...matches(read("native/src/support/errors.h"), /string_view k\w+ = "([a-z-]+)"/g),
-    ...matches(scripts.join("\n"), /(?:\bcode: |\bfailure\(\s*)"([a-z-]+)"/g),
+    ...[...declared].filter(([, name]) => used.includes(name)).map(([, , code]) => code),
+    ...matches(readAll("npm/src"), /(?:\bcode: |\bfailure\(\s*)"([a-z-]+)"/g),
   ]);
 }
