@@ -189,7 +189,7 @@ struct Library::Contents {
     auto& names = options.perPrimitive.emplace();
     for (const air::Argument* varying : varyingsOf(entry))
       if (writtenPerPrimitive.lookup(varying->matchingKey()))
-        names.emplace(varying->name);
+        names.emplace(varying->matchingKey());
     return options;
   }
 

@@ -3,6 +3,7 @@
 #include "ir/text.h"
 #include "ir/verifier.h"
 #include "lower/lower.h"
+#include "lower/tiles.h"
 #include "passes/graphics.h"
 #include "passes/linking.h"
 #include "passes/pipeline.h"
@@ -67,7 +68,11 @@ Failure translateToIr(const air::LoadedModule& source, air::EntryPoint& entry,
   if (!prepared)
     return prepared.error();
   translation.diagnostics = std::move(prepared->warnings);
-  return lower::lowerEntryPoint(entry, *prepared, options, locations, module);
+  if (Failure failure = lower::lowerEntryPoint(entry, *prepared, options, locations, module))
+    return failure;
+  if (const std::optional<Diagnostic> warning = lower::warnOfTileMemory(module))
+    translation.diagnostics.push_back(*warning);
+  return std::nullopt;
 }
 
 Failure translateFromIr(ir::Module& module, const Options& options, Translation& translation) {

@@ -218,6 +218,8 @@ void readAttribute(llvm::StringRef word, Cursor& cursor, Argument& argument) {
     argument.index = cursor.setting();
     if (const Setting length = cursor.setting(); length.value || length.global)
       argument.arrayLength = length;
+  } else if (word == "clip_distance_array_size") {
+    argument.arrayLength = cursor.setting();
   } else if (word == "arg_name") {
     argument.name = cursor.text().value_or("");
   } else if (word == "arg_type_name") {
@@ -365,6 +367,11 @@ Result<EntryPoint> readEntryPoint(const llvm::Module& module, const FunctionInfo
                      "the module does not define the " + llvm::Twine(toString(info.stage)) +
                          " function '" + info.name + "'",
                      "the file is damaged; rebuild it");
+  // Only the parameter says that a payload is a reference, and so one object.
+  for (Argument& argument : entry.arguments)
+    if (argument.role == "payload" && argument.parameter < entry.function->arg_size() &&
+        entry.function->getParamDereferenceableBytes(argument.parameter) > 0)
+      argument.bufferSize = argument.layout.size;
   entry.constants = readConstants(module);
   for (const llvm::MDNode* node : nodesOf(module, "air.compile_options"))
     entry.preciseMath |= Cursor(node).text() == "air.compile.fast_math_disable";

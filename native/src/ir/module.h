@@ -134,6 +134,8 @@ public:
   std::optional<uint32_t> requiredSubgroupSize;
   bool flipY = false;
   bool earlyFragmentTests = false;
+  /// Whether the sample mask that it reads lacks the samples that failed those tests.
+  bool postDepthCoverage = false;
   DepthOrder depthOrder = DepthOrder::Any;
   /// Whether the shader was compiled without fast math.
   bool preciseMath = false;

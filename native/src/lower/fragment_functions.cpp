@@ -81,6 +81,8 @@ ir::Values lowerFragmentFunction(const IntrinsicCall& call) {
   case IntrinsicId::Discard:
     context.builder.emit(Op::Discard, ir::kVoid, {});
     return {};
+  case IntrinsicId::IsHelper:
+    return {context.builder.emit(Op::IsHelper, ir::kBool, {})};
   case IntrinsicId::AtCenter:
   case IntrinsicId::AtCentroid:
   case IntrinsicId::AtSample:

@@ -19,6 +19,10 @@ ir::Values lowerOther(const IntrinsicCall& call) {
   case IntrinsicId::IsUniform:
     // Shaders only ever assume this; they do not branch on it.
     return {call.context.builder.boolean(true)};
+  case IntrinsicId::ControlPointCount:
+    if (!call.context.entry.patch)
+      return call.refuseForm();
+    return {call.context.word(controlPointCount(call.context))};
   case IntrinsicId::ReadSampler:
   case IntrinsicId::Trap:
   case IntrinsicId::UnlinkedCall:

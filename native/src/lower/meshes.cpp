@@ -6,6 +6,9 @@
 #include "lower/stage_inputs.h"
 #include "lower/stage_outputs.h"
 
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
+
 namespace metal2vulkan::lower {
 namespace {
 
@@ -16,6 +19,7 @@ using ir::Mesh;
 // Metal's own limits.
 constexpr uint32_t kMaxVertices = 256;
 constexpr uint32_t kMaxPrimitives = 512;
+constexpr uint32_t kMaxClipDistances = 8;
 
 constexpr std::array kIndexBuiltins{Builtin::PointIndices, Builtin::LineIndices,
                                     Builtin::TriangleIndices};
@@ -33,6 +37,7 @@ constexpr std::array kSetters{
     Setter{IntrinsicId::MeshVertexData, "mesh_vertex_data"},
     Setter{IntrinsicId::MeshPosition, "position", Builtin::Position, ir::kF32.withLanes(4)},
     Setter{IntrinsicId::MeshPointSize, "point_size", Builtin::PointSize, ir::kF32},
+    Setter{IntrinsicId::MeshClipDistance, "clip_distance", Builtin::ClipDistance, ir::kF32},
     Setter{IntrinsicId::MeshPrimitiveData, "mesh_primitive_data", Builtin::None, ir::kVoid, true},
     Setter{IntrinsicId::MeshPrimitiveId, "primitive_id", Builtin::PrimitiveId, ir::kI32, true},
     Setter{IntrinsicId::MeshCulled, "primitive_culled", Builtin::CullPrimitive, ir::kI32, true},
@@ -87,6 +92,8 @@ const Mesh::Field& fieldFor(Context& context, Mesh& mesh, const Setter& setter,
   port.perPrimitive = setter.ofPrimitives;
   port.invariant = declared.has("invariant");
   field.stride = llvm::bit_ceil(type.bytes());
+  if (setter.builtin == Builtin::ClipDistance)
+    field.stride *= declared.arrayLength.value.value_or(1);
   field.staged = &addStaging(context, declared.name, field.stride * port.arrayLength);
 
   ir::DeclaredPort listed{
@@ -105,17 +112,23 @@ const Mesh::Field& fieldFor(Context& context, Mesh& mesh, const Setter& setter,
   return field;
 }
 
-/// The operands are the mesh, the slot of a varying, the vertex or primitive, and the value.
+/// The operands are the mesh, the slot of a varying or the number of a clip distance, the vertex or
+/// primitive, and the value.
 ir::Values lowerSetter(const IntrinsicCall& call, Mesh& mesh, const air::Argument& output) {
   Context& context = call.context;
   const Setter& setter =
       *llvm::find_if(kSetters, [&](const Setter& it) { return it.id == call.intrinsic.id; });
   const bool isVarying = setter.builtin == Builtin::None;
+  const bool isClip = setter.builtin == Builtin::ClipDistance;
+  const std::optional<uint64_t> slot = isVarying || isClip ? call.constant(1) : 0;
+  if (!slot)
+    return call.refuseForm();
   const auto declared = llvm::find_if(output.fields, [&](const air::Argument& it) {
-    return it.role == llvm::StringRef(setter.role) &&
-           (!isVarying || it.index.value == call.constant(1));
+    const uint32_t distances = it.arrayLength.value.value_or(0);
+    return it.role == llvm::StringRef(setter.role) && (!isVarying || it.index.value == slot) &&
+           (!isClip || (slot < distances && distances <= kMaxClipDistances));
   });
-  const size_t last = isVarying ? 3 : 2;
+  const size_t last = isVarying || isClip ? 3 : 2;
   const ir::Type type = portTypeOf(context, call.operand(last)->getType());
   if (declared == output.fields.end() || type.isVoid() || (!isVarying && type != setter.type) ||
       !call.operand(last - 1)->getType()->isIntegerTy(32))
@@ -129,7 +142,8 @@ ir::Values lowerSetter(const IntrinsicCall& call, Mesh& mesh, const air::Argumen
   ir::Value value = valueForPort(context, *field.port, ir::countIdOf(setter.role), call[last]);
   const Expr index = call[last - 1];
   context.builder.ifThen(index < field.port->arrayLength, [&] {
-    context.builder.store(*field.staged, index * field.stride, value, field.stride);
+    context.builder.store(*field.staged, index * field.stride + (isClip ? 4 * *slot : 0), value,
+                          llvm::bit_ceil(type.bytes()));
   });
   return {};
 }
@@ -154,6 +168,36 @@ ir::Values lowerCounts(const IntrinsicCall& call, Stage stage, unsigned lanes) {
     return call.refuseForm();
   context.builder.store(*context.module.meshCounts, context.word(0), call[1], 4);
   return {};
+}
+
+/// Whether the code is seen to reach no more than `bytes` from the pointer.
+bool staysWithin(const llvm::DataLayout& layout, const llvm::Value& pointer, uint64_t bytes,
+                 unsigned depth = 8) {
+  return llvm::all_of(pointer.users(), [&](const llvm::User* user) {
+    if (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(user)) {
+      llvm::APInt offset(layout.getIndexTypeSizeInBits(step->getType()), 0);
+      if (step->accumulateConstantOffset(layout, offset))
+        return depth > 0 && offset.ult(bytes) &&
+               staysWithin(layout, *step, bytes - offset.getZExtValue(), depth - 1);
+      const auto* element = llvm::dyn_cast<llvm::Constant>(step->getOperand(1));
+      return element && element->isNullValue() &&
+             layout.getTypeAllocSize(step->getSourceElementType()) <= bytes;
+    }
+    if (const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(user)) {
+      const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength());
+      return length && length->getValue().ule(bytes);
+    }
+    return llvm::getLoadStorePointerOperand(user) == &pointer &&
+           layout.getTypeStoreSize(llvm::getLoadStoreType(user)) <= bytes;
+  });
+}
+
+/// A pointer may lead to as many elements as Metal's host chose.
+uint32_t usualPayloadLength(const Context& context, const air::Argument& argument) {
+  const llvm::Argument& parameter = *context.entry.function->getArg(argument.parameter);
+  return argument.bufferSize || staysWithin(context.layout, parameter, argument.layout.size)
+             ? argument.layout.size
+             : air::kMaxPayloadBytes;
 }
 
 } // namespace
@@ -185,7 +229,8 @@ void locateMeshVaryings(Context& context, const reflect::VaryingLocations& locat
 }
 
 ir::Resource* addPayload(Context& context, const air::Argument& argument) {
-  const uint32_t length = context.options.payloadLength.value_or(argument.layout.size);
+  const uint32_t length =
+      context.options.payloadLength.value_or(usualPayloadLength(context, argument));
   if (!context.module.meshCounts || length == 0 || length > air::kMaxPayloadBytes) {
     refuseArgument(context, argument);
     return nullptr;

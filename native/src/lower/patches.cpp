@@ -104,9 +104,12 @@ ir::Values readControlPoint(Context& context, const air::Argument& point,
   const auto hasPort = [&](const llvm::Type* member) {
     return !portTypeOf(context, member).isVoid();
   };
+  // An attribute is never an array, so those are padding.
+  const auto attributes = llvm::make_filter_range(
+      result->subtypes(), [](const llvm::Type* member) { return !member->isArrayTy(); });
   if (call.arg_empty() || !call.getArgOperand(0)->getType()->isIntegerTy(32) ||
-      !result->isStructTy() || result->getStructNumElements() != point.fields.size() ||
-      !llvm::all_of(result->subtypes(), hasPort)) {
+      !result->isStructTy() || llvm::range_size(attributes) != point.fields.size() ||
+      !llvm::all_of(attributes, hasPort)) {
     context.refuse(code::kInvalidAir,
                    "the metadata does not describe a control point's attributes");
     return {};
@@ -120,12 +123,14 @@ ir::Values readControlPoint(Context& context, const air::Argument& point,
     });
   };
   ir::Values leaves;
-  for (const auto [member, field, type] : llvm::enumerate(point.fields, result->subtypes())) {
-    if (field.enabled.value == 0U || !isRead(member)) {
+  llvm::ArrayRef<air::Argument> fields = point.fields;
+  for (const auto [member, type] : llvm::enumerate(result->subtypes())) {
+    const air::Argument* field = type->isArrayTy() ? nullptr : &fields.consume_front();
+    if (!field || field->enabled.value == 0U || !isRead(member)) {
       leaves.append(context.zeros(type));
       continue;
     }
-    ir::Value value = readAttribute(context, field, portTypeOf(context, type), index);
+    ir::Value value = readAttribute(context, *field, portTypeOf(context, type), index);
     leaves.push_back(convertNumber(context.expr(value), false, context.scalarType(type), false));
   }
   return leaves;

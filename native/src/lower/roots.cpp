@@ -53,6 +53,9 @@ bool passesPointers(const llvm::Instruction& instruction) {
   return call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration();
 }
 
+/// Another function sees it, so a pointer in it is a device address.
+bool isPayload(const Root& root) { return root.argument && root.argument->role == "payload"; }
+
 } // namespace
 
 bool Root::isExternal() const {
@@ -303,9 +306,9 @@ void PointerRoots::propagateLoad(RootSet& into, const llvm::LoadInst& load) {
   const HandleRead read = handlesReadBy(load);
   merge(into, read.members);
   for (const RootId root : read.memory) {
-    if (roots_[root].isExternal())
+    if (roots_[root].isExternal() || isPayload(roots_[root]))
       merge(into, {kAddressRoot});
-    else
+    if (!roots_[root].isExternal())
       for (const unsigned space : spacesOf(load.getType()))
         merge(into, contentsOf(root, space));
   }
@@ -338,8 +341,9 @@ void PointerRoots::propagateStore(const llvm::StoreInst& store) {
 void PointerRoots::reveal(RootId root) { changed_ |= revealed_.insert(root).second; }
 
 bool PointerRoots::keepsAddresses(llvm::ArrayRef<RootId> roots) const {
-  return llvm::any_of(
-      roots, [&](RootId root) { return roots_[root].isExternal() || revealed_.contains(root); });
+  return llvm::any_of(roots, [&](RootId root) {
+    return roots_[root].isExternal() || isPayload(roots_[root]) || revealed_.contains(root);
+  });
 }
 
 void PointerRoots::propagateCopy(const llvm::Value* destination, const llvm::Value* source) {
@@ -349,9 +353,10 @@ void PointerRoots::propagateCopy(const llvm::Value* destination, const llvm::Val
         reveal(from);
       for (const unsigned space : spacesOf(nullptr)) {
         const Root& root = roots_[from];
-        if (!root.isExternal()) {
+        if (!root.isExternal())
           merge(contentsOf(to, space), contentsOf(from, space));
-        } else if (space == air::kDevice || space == air::kConstant) {
+        if ((root.isExternal() || isPayload(root)) &&
+            (space == air::kDevice || space == air::kConstant)) {
           merge(contentsOf(to, space), root.members);
           if (root.members.empty() || root.argument->mayHoldAddresses)
             merge(contentsOf(to, space), {kAddressRoot});

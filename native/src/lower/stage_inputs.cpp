@@ -103,11 +103,20 @@ bool shadesEachSample(const Context& context) {
           llvm::any_of(context.entry.results, fetches));
 }
 
-void refuseOtherCoverage(Context& context, const air::Argument& mask) {
-  if (mask.has("post_depth_coverage"))
+void chooseCoverage(Context& context, const air::Argument& mask) {
+  ir::Module& module = context.module;
+  const bool isPostDepth = mask.has("post_depth_coverage");
+  const auto isMask = [](const ir::Port& port) {
+    return !port.output && port.builtin == Builtin::SampleMask;
+  };
+  if (isPostDepth && !module.earlyFragmentTests)
+    context.refuse(code::kInvalidAir, "[[post_depth_coverage]] needs [[early_fragment_tests]]");
+  // Vulkan has one mask.
+  else if (std::exchange(module.postDepthCoverage, isPostDepth) != isPostDepth &&
+           llvm::any_of(module.ports, isMask))
     context.refuse(code::kUnsupportedArgument,
-                   "'" + mask.name + " [[sample_mask, post_depth_coverage]]' is not supported yet",
-                   "use the coverage from before the depth test");
+                   "sample masks from both before and after the depth test are not supported",
+                   "use one of them");
   // Metal gives the whole pixel's, and Vulkan only the bit of the current sample.
   else if (shadesEachSample(context) && context.options.sampleCount != 1U)
     context.refuse(code::kUnsupportedArgument,
@@ -156,7 +165,7 @@ ir::Value readBuiltin(Context& context, const air::Argument& argument) {
       (row->builtin == Builtin::VertexIndex || row->builtin == Builtin::BaseVertex))
     return nullptr;
   if (row->builtin == Builtin::SampleMask)
-    refuseOtherCoverage(context, argument);
+    chooseCoverage(context, argument);
   const Expr value = context.input(row->builtin);
   if (row->builtin != Builtin::FragCoord || !shadesEachSample(context))
     return value;
@@ -254,8 +263,10 @@ ir::Port& addInputPort(Context& context, const air::Argument& argument, ir::Type
   port.flat = argument.has("flat") || type.isInt();
   port.perspective = !argument.has("no_perspective") || port.flat;
   const auto& perPrimitive = context.options.perPrimitive;
-  port.perPrimitive = perPrimitive && perPrimitive->contains(argument.name) &&
-                      context.options.target != Target::Wgsl;
+  port.perPrimitive =
+      perPrimitive &&
+      (perPrimitive->contains(argument.name) || perPrimitive->contains(argument.key)) &&
+      context.options.target != Target::Wgsl;
   if (!port.flat)
     port.sampling = samplingOf(argument);
   return port;

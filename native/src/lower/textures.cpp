@@ -1,5 +1,6 @@
 #include "air/texture_type.h"
 #include "lower/sampling.h"
+#include "lower/slices.h"
 #include "lower/texels.h"
 
 namespace metal2vulkan::lower {
@@ -105,6 +106,8 @@ ir::Values lowerTextureFunction(const IntrinsicCall& call) {
   Context& context = call.context;
   if (call.intrinsic.id == IntrinsicId::NullTexture)
     return context.zeros(call.instruction.getType());
+  if (call.intrinsic.id == IntrinsicId::WriteSlice)
+    return lowerSliceWrite(call);
   const std::optional<TextureOperands> operands = readTextureOperands(call);
   if (!operands || context.failure())
     return call.refuseForm();

@@ -16,28 +16,9 @@ constexpr uint32_t kUsualTileSide = 32;
 constexpr const char* kMemoryName = "[[imageblock]]";
 constexpr uint32_t kPlaneWords = ir::kPlaneBytes / 4;
 
-Expr tileSide(Context& context, unsigned axis) {
-  const auto& size = context.options.tileSize;
-  context.module.tile = ir::Tile{size};
-  return size ? context.word(size->at(axis))
-              : context.expr(context.builder.specializationConstant(
-                    ir::kTileSizeIds + axis, context.builder.word(kUsualTileSide)));
-}
-
 Expr tileSize(Context& context) {
   return context.expr(context.builder.construct({tileSide(context, 0), tileSide(context, 1)}));
 }
-
-/// Null after refusing.
-const ir::Imageblock* requireImageblock(Context& context, bool isExplicit) {
-  const std::optional<ir::Imageblock>& block = context.module.imageblock;
-  if (block && block->isExplicit == isExplicit && context.entry.stage == Stage::Kernel)
-    return &*block;
-  context.refuse(code::kInvalidAir, "the function accesses an imageblock that it does not take");
-  return nullptr;
-}
-
-uint32_t pixelBytes(const ir::Imageblock& block) { return llvm::alignTo(block.layout.size, 4); }
 
 ir::Resource& imageOf(Context& context, uint32_t attachment, const std::string& name,
                       ir::SampleType sampleType) {
@@ -109,10 +90,23 @@ bool isCoordinate(const llvm::Value* value) {
   return type && type->getNumElements() == 2 && type->isIntOrIntVectorTy(16);
 }
 
+/// The operands from `first` are a pixel, and two that are zero unless they pick one of its
+/// samples.
+bool namesPixel(const IntrinsicCall& call, size_t first) {
+  if (call.size() != first + 3 || !isCoordinate(call.operand(first)))
+    return false;
+  if ((call.constant(first + 1) != 0U || call.constant(first + 2) != 0U) &&
+      call.context.options.sampleCount != 1U)
+    call.context.refuse(code::kUnsupportedArgument,
+                        "a tile function that picks a sample of its imageblock is not supported",
+                        "give sampleCount 1 for a target with one sample");
+  return true;
+}
+
 ir::Values lowerDataPointer(const IntrinsicCall& call) {
   Context& context = call.context;
   const ir::Imageblock* block = requireImageblock(context, true);
-  if (!block || !isCoordinate(call.operand(0)) || !call.instruction.getType()->isPointerTy())
+  if (!block || !namesPixel(call, 0) || !call.instruction.getType()->isPointerTy())
     return call.refuseForm();
   const Expr place = call[0].resized(32);
   ir::Values pointer = context.zeros(call.instruction.getType());
@@ -120,35 +114,55 @@ ir::Values lowerDataPointer(const IntrinsicCall& call) {
   return settlePointer(context, context.roots.of(&call.instruction), pointer);
 }
 
-/// The operands are the value of a store, the attachment, the pixel, and which of its one sample.
+/// The pointer only names an attachment to the calls that write it to a texture.
+ir::Values lowerSlicePointer(const IntrinsicCall& call) {
+  const auto writesSlice = [&](const llvm::User* user) {
+    const auto* write = llvm::dyn_cast<llvm::CallInst>(user);
+    const llvm::Function* callee = write ? write->getCalledFunction() : nullptr;
+    const air::Intrinsic* intrinsic = callee ? call.context.intrinsicOf(*callee) : nullptr;
+    return intrinsic && intrinsic->id == IntrinsicId::WriteSlice;
+  };
+  if (!namesPixel(call, 1) || !llvm::all_of(call.instruction.users(), writesSlice))
+    return call.refuseForm();
+  return call.context.zeros(call.instruction.getType());
+}
+
+/// The attachment whose number is that operand, if it holds numbers of the kind of `type`.
+ir::Resource* attachmentAt(const IntrinsicCall& call, size_t operand, ir::Type type) {
+  const ir::Imageblock* block = requireImageblock(call.context, false);
+  if (!block || type.isVoid())
+    return nullptr;
+  const auto member = llvm::find_if(block->layout.members, [&](const air::TypeLayout& it) {
+    return it.attachment && it.attachment == call.constant(operand);
+  });
+  // A packed type such as `rgba8unorm<half4>` would need the attachment's own bits.
+  if (member == block->layout.members.end() ||
+      (type.isInt() && member->typeName.find('<') != std::string::npos))
+    return nullptr;
+  const ir::SampleType integers =
+      air::isSignedType(member->typeName) ? ir::SampleType::Sint : ir::SampleType::Uint;
+  const ir::SampleType sampleType = type.isFloat() ? ir::SampleType::Float : integers;
+  ir::Resource& image =
+      imageOf(call.context, member->attachment.value_or(0), member->name, sampleType);
+  return image.sampleType == sampleType ? &image : nullptr;
+}
+
+/// The operands are the value of a store, the attachment, and the pixel.
 ir::Values lowerImplicitAccess(const IntrinsicCall& call, bool isStore) {
   Context& context = call.context;
   const size_t first = isStore ? 1 : 0;
   const llvm::Type* type = isStore ? call.operand(0)->getType() : call.instruction.getType();
   const ir::Type wide = portTypeOf(context, type);
-  const ir::Imageblock* block = requireImageblock(context, false);
   if (call.intrinsic.has("mask"))
     context.refuse(code::kUnsupportedIntrinsic,
                    "writing an imageblock with a coverage mask is not supported",
                    "write it without one");
-  if (!block || wide.isVoid() || call.size() != first + 4 || !isCoordinate(call.operand(first + 1)))
+  ir::Resource* image = attachmentAt(call, first, wide);
+  if (!image || !namesPixel(call, first + 1))
     return call.refuseForm();
-  const auto member = llvm::find_if(block->layout.members, [&](const air::TypeLayout& it) {
-    return it.attachment && it.attachment == call.constant(first);
-  });
-  if (member == block->layout.members.end())
-    return call.refuseForm();
-
-  const bool isSigned = air::isSignedType(member->typeName);
-  const ir::SampleType integers = isSigned ? ir::SampleType::Sint : ir::SampleType::Uint;
-  const ir::SampleType sampleType = wide.isFloat() ? ir::SampleType::Float : integers;
-  ir::Resource& image = imageOf(context, member->attachment.value_or(0), member->name, sampleType);
-  // A packed type such as `rgba8unorm<half4>` would need the attachment's own bits.
-  if (image.sampleType != sampleType ||
-      (wide.isInt() && member->typeName.find('<') != std::string::npos))
-    return call.refuseForm();
+  const bool isSigned = image->sampleType == ir::SampleType::Sint;
   const Expr place = call[first + 1].resized(32);
-  const Pixel pixel(context, image, place[0], place[1]);
+  const Pixel pixel(context, *image, place[0], place[1]);
   if (!isStore) {
     ir::Value value =
         context.builder.firstLanes(pixel.read(wide.withLanes(ir::kMaxLanes)), wide.lanes);
@@ -161,6 +175,47 @@ ir::Values lowerImplicitAccess(const IntrinsicCall& call, bool isStore) {
 }
 
 } // namespace
+
+Expr tileSide(Context& context, unsigned axis) {
+  const auto& size = context.options.tileSize;
+  context.module.tile = ir::Tile{size};
+  return size ? context.word(size->at(axis))
+              : context.expr(context.builder.specializationConstant(
+                    ir::kTileSizeIds + axis, context.builder.word(kUsualTileSide)));
+}
+
+const ir::Imageblock* requireImageblock(Context& context, bool isExplicit) {
+  const std::optional<ir::Imageblock>& block = context.module.imageblock;
+  if (block && block->isExplicit == isExplicit && context.entry.stage == Stage::Kernel)
+    return &*block;
+  context.refuse(code::kInvalidAir, "the function accesses an imageblock that it does not take");
+  return nullptr;
+}
+
+uint32_t pixelBytes(const ir::Imageblock& block) { return llvm::alignTo(block.layout.size, 4); }
+
+ir::Value readAttachment(const IntrinsicCall& call, ir::Type type, Expr x, Expr y) {
+  const ir::Type texel = (type.isFloat() ? ir::kF32 : ir::kI32).withLanes(ir::kMaxLanes);
+  if (ir::Resource* image = attachmentAt(call, 0, texel))
+    return Pixel(call.context, *image, x, y).read(texel);
+  call.refuseForm();
+  return call.context.builder.zero(texel);
+}
+
+std::optional<Diagnostic> warnOfTileMemory(const ir::Module& module) {
+  const auto memory = llvm::find_if(module.resources, [](const ir::Resource& it) {
+    return it.kind == ir::ResourceKind::Threadgroup && it.metalIndex;
+  });
+  if (!module.imageblock || memory == module.resources.end())
+    return std::nullopt;
+  Diagnostic warning = makeError(
+      code::kUnsupportedArgument,
+      "the threadgroup memory '" + memory->name +
+          "' lasts for one dispatch, where a render pass in Metal keeps it for the whole tile",
+      "pass what another function needs in a buffer or in the imageblock");
+  warning.severity = Severity::Warning;
+  return warning;
+}
 
 ir::Resource* addTileMemory(Context& context) {
   const ir::Imageblock* block = requireImageblock(context, true);
@@ -230,6 +285,8 @@ ir::Values lowerTileFunction(const IntrinsicCall& call) {
   const IntrinsicId id = call.intrinsic.id;
   if (id == IntrinsicId::ImageblockData)
     return lowerDataPointer(call);
+  if (id == IntrinsicId::ImageblockSlice)
+    return lowerSlicePointer(call);
   if (id == IntrinsicId::ImageblockLoad || id == IntrinsicId::ImageblockStore)
     return lowerImplicitAccess(call, id == IntrinsicId::ImageblockStore);
   return {tileSide(call.context, id == IntrinsicId::ImageblockWidth ? 0 : 1).resized(16)};

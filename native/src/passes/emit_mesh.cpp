@@ -18,12 +18,19 @@ void launchMeshes(ir::Builder& builder) {
   builder.emit(Op::LaunchMeshes, ir::kVoid, builder.lanesOf(grid), 0, payload);
 }
 
-ir::Value stagedValue(ir::Builder& builder, const ir::Mesh::Field& field, Expr index) {
+void copyField(ir::Builder& builder, const ir::Mesh::Field& field, Expr from, ir::Value to) {
   const ir::Type type = field.port->type;
-  if (!field.staged)
-    return builder.real(type, 1);
-  const auto alignment = static_cast<uint32_t>(llvm::MinAlign(field.stride, 16));
-  return builder.load(type, *field.staged, index * field.stride, alignment);
+  if (!field.staged) {
+    builder.emit(Op::Output, ir::kVoid, {builder.real(type, 1), to}, 0, field.port);
+    return;
+  }
+  // Only clip distances have several elements.
+  for (uint32_t element = 0; element < field.stride / type.bytes(); ++element) {
+    const uint32_t offset = element * type.bytes();
+    const auto alignment = static_cast<uint32_t>(llvm::MinAlign(field.stride | offset, 16));
+    ir::Value value = builder.load(type, *field.staged, from * field.stride + offset, alignment);
+    builder.emit(Op::Output, ir::kVoid, {value, to}, element, field.port);
+  }
 }
 
 Expr primitiveCount(ir::Builder& builder, const ir::Mesh& mesh) {
@@ -66,17 +73,16 @@ void writeOutputs(ir::Builder& builder, const ir::Mesh& mesh) {
   const auto& size = builder.module().workgroupSize;
   const Expr invocations = Expr(builder, size[0]) * size[1] * size[2];
   for (const bool ofPrimitives : {false, true}) {
-    builder.forRange(
-        thread, ofPrimitives ? primitives : vertices, invocations, [&](ir::Value index) {
-          Expr source(builder, index);
-          if (ofPrimitives && unculled)
-            source = source.with(builder.load(ir::kI32, *unculled, source * 4, 4));
-          for (const ir::Mesh::Field& field : mesh.fields)
-            if (field.ofPrimitives == ofPrimitives &&
-                field.port->builtin != ir::Builtin::CullPrimitive)
-              builder.emit(Op::Output, ir::kVoid, {stagedValue(builder, field, source), index}, 0,
-                           field.port);
-        });
+    builder.forRange(thread, ofPrimitives ? primitives : vertices, invocations,
+                     [&](ir::Value index) {
+                       Expr source(builder, index);
+                       if (ofPrimitives && unculled)
+                         source = source.with(builder.load(ir::kI32, *unculled, source * 4, 4));
+                       for (const ir::Mesh::Field& field : mesh.fields)
+                         if (field.ofPrimitives == ofPrimitives &&
+                             field.port->builtin != ir::Builtin::CullPrimitive)
+                           copyField(builder, field, source, index);
+                     });
   }
 }
 

@@ -17,7 +17,11 @@ bool showsItsRate(const ir::Module& module) {
 }
 
 bool isCentered(const ir::Port& port) {
-  return port.builtin == ir::Builtin::None && !port.flat && port.sampling == ir::Sampling::Center;
+  const bool isInterpolated = port.builtin == ir::Builtin::None
+                                  ? !port.flat && !port.perPrimitive
+                                  : port.builtin == ir::Builtin::Barycentric ||
+                                        port.builtin == ir::Builtin::LinearBarycentric;
+  return isInterpolated && port.sampling == ir::Sampling::Center;
 }
 
 } // namespace

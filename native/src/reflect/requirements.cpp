@@ -70,10 +70,16 @@ void addPortRequirements(const ir::Port& port, const ir::Module& module,
 }
 
 void addMeshRequirements(const ir::Module& module, Requirements& requirements) {
+  uint64_t bytes = fixedThreadgroupBytes(module);
+  for (const ir::Resource& memory : module.resources)
+    if (memory.used && memory.isPayload)
+      bytes += memory.size;
   if (!module.mesh) {
     requirements.features.insert("taskShader");
+    needLimit(requirements, "maxTaskPayloadAndSharedMemorySize", bytes, 32'768);
     return;
   }
+  needLimit(requirements, "maxMeshPayloadAndSharedMemorySize", bytes, 28'672);
   needLimit(requirements, "maxMeshOutputPrimitives", module.mesh->shape.maxPrimitives, 256);
 }
 
@@ -154,9 +160,9 @@ Failure checkProfile(const ir::Module& module, const Requirements& requirements,
       if (!profile.features.contains(name))
         missing.push_back(name);
   // An extension that has a feature may have become part of the device's Vulkan version.
-  if (const char* name = "VK_EXT_shader_stencil_export";
-      requirements.extensions.contains(name) && !profile.features.contains(name))
-    missing.emplace_back(name);
+  for (const char* name : {"VK_EXT_shader_stencil_export", "VK_EXT_post_depth_coverage"})
+    if (requirements.extensions.contains(name) && !profile.features.contains(name))
+      missing.emplace_back(name);
   const auto limit = [&](llvm::StringRef name) -> std::optional<uint64_t> {
     const auto found = profile.limits.find(name);
     return found == profile.limits.end() ? std::nullopt : std::optional(found->second);

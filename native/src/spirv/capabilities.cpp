@@ -40,6 +40,8 @@ constexpr std::array kFeatures{
     Row{Capability::SampleRateShading, "sampleRateShading"},
     Row{Capability::StencilExportEXT, "", "VK_EXT_shader_stencil_export",
         "SPV_EXT_shader_stencil_export"},
+    Row{Capability::SampleMaskPostDepthCoverage, "", "VK_EXT_post_depth_coverage",
+        "SPV_KHR_post_depth_coverage"},
     Row{Capability::DemoteToHelperInvocation, "shaderDemoteToHelperInvocation",
         "VK_EXT_shader_demote_to_helper_invocation", "SPV_EXT_demote_to_helper_invocation"},
     Row{Capability::SampledCubeArray, "imageCubeArray"},

@@ -46,6 +46,10 @@ public:
     add(ExecutionMode::OriginUpperLeft);
     if (module_.earlyFragmentTests)
       add(ExecutionMode::EarlyFragmentTests);
+    if (module_.postDepthCoverage) {
+      writer_.require(spv::Capability::SampleMaskPostDepthCoverage);
+      add(ExecutionMode::PostDepthCoverage);
+    }
     if (writer_.has(spv::Capability::FragmentShaderPixelInterlockEXT))
       add(ExecutionMode::PixelInterlockOrderedEXT);
     if (writes(ir::Builtin::StencilReference))

@@ -84,11 +84,20 @@ void PortPrinter::decorateBuiltin(Id variable, Builtin builtin) {
   }
 }
 
+/// Each vertex of a mesh has an array of clip distances. Zero for any other port.
+uint32_t PortPrinter::innerLength(const ir::Port& port) const {
+  if (module_.mesh && port.builtin == Builtin::ClipDistance)
+    for (const ir::Mesh::Field& field : module_.mesh->fields)
+      if (field.port == &port)
+        return field.stride / port.type.bytes();
+  return 0;
+}
+
 Id PortPrinter::declare(const ir::Port& port) {
-  const Id type =
-      port.arrayLength == 0
-          ? typeOf(port)
-          : writer_.sharedType(Op::OpTypeArray, {typeOf(port), writer_.number(port.arrayLength)});
+  Id type = typeOf(port);
+  for (const uint32_t length : {innerLength(port), port.arrayLength})
+    if (length != 0)
+      type = writer_.sharedType(Op::OpTypeArray, {type, writer_.number(length)});
   const Id variable = writer_.globalVariable(type, storageOf(port));
   if (port.builtin == Builtin::None)
     writer_.decorate(variable, Decoration::Location, port.location);
@@ -127,9 +136,12 @@ Id PortPrinter::pointerFor(const ir::Instruction& access) {
   if (port.arrayLength == 0)
     return variable;
   const bool isIndexed = access.operands.size() > (port.output ? 1U : 0U);
-  return writer_.emit(Op::OpAccessChain, writer_.pointerTo(typeOf(port), storageOf(port)),
-                      {variable, isIndexed ? writer_.idOf(access.operands.back())
-                                           : writer_.number(word(access.literal))});
+  Words chain{variable};
+  if (isIndexed)
+    chain.push_back(writer_.idOf(access.operands.back()));
+  if (!isIndexed || innerLength(port) != 0)
+    chain.push_back(writer_.number(word(access.literal)));
+  return writer_.emit(Op::OpAccessChain, writer_.pointerTo(typeOf(port), storageOf(port)), chain);
 }
 
 Id PortPrinter::printInput(const ir::Instruction& input) {

@@ -8,7 +8,7 @@ namespace metal2vulkan::spirv {
 class PortPrinter {
 public:
   PortPrinter(Writer& writer, const ir::Module& module)
-      : writer_(writer), stage_(module.stage), variables_(module.ports.size()) {}
+      : writer_(writer), module_(module), stage_(module.stage), variables_(module.ports.size()) {}
 
   Id printInput(const ir::Instruction& input);
   Id printInterpolation(const ir::Instruction& input);
@@ -16,11 +16,13 @@ public:
 
 private:
   Id typeOf(const ir::Port& port);
+  uint32_t innerLength(const ir::Port& port) const;
   Id pointerFor(const ir::Instruction& access);
   Id declare(const ir::Port& port);
   void decorateBuiltin(Id variable, ir::Builtin builtin);
 
   Writer& writer_;
+  const ir::Module& module_;
   Stage stage_;
   std::vector<Id> variables_;
 };

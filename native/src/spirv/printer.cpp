@@ -211,6 +211,9 @@ private:
       return ports_.printInput(instruction);
     case ir::Op::Interpolate:
       return ports_.printInterpolation(instruction);
+    case ir::Op::IsHelper:
+      writer_.require(spv::Capability::DemoteToHelperInvocation);
+      return writer_.emit(Op::OpIsHelperInvocationEXT, writer_.type(ir::kBool), {});
     case ir::Op::Hidden:
       return memory_.printHidden(instruction);
     case ir::Op::LoadElement:

@@ -1,6 +1,15 @@
 /** Imageblocks in fragment functions, and tile functions. */
 import { describe, expect, test } from "@jest/globals";
-import { builtin, color, kernel, named, operands } from "../support/air.js";
+import {
+  builtin,
+  color,
+  kernel,
+  named,
+  operands,
+  store,
+  texture,
+  threadgroup,
+} from "../support/air.js";
 import { dispatch } from "../support/harness.js";
 import { times } from "../support/random.js";
 import { texelAt, texture2d } from "../support/texture.js";
@@ -292,6 +301,140 @@ describe("a tile function", () => {
     expect(light.data).toEqual(layered("rgba8Unorm", turned(second)).data);
     const negated = (...place) => first(...place).map((value) => -value);
     expect(id.data).toEqual(layered("rgba32Sint", negated).data);
+  });
+
+  test("is refused where it picks a sample, unless there is only one", () => {
+    for (const source of [explicit, implicit]) {
+      const picking = source.replace("%local, i32 0, i16 0)", "%local, i32 1, i16 2)");
+      expect(() => translate(picking)).toThrow(/picks a sample.*unsupported-argument/);
+      expect(translate(picking, { sampleCount: 1 }).code).toEqual(translate(source).code);
+    }
+  });
+
+  test("is warned that its threadgroup memory does not last", () => {
+    const source = kernel({
+      args: [block("explicit", sized(32, members)), threadgroup("lights")],
+      body: `${store(1, "i32", "%lights", 0, 3)}\nret void`,
+    });
+    expect(translate(source).diagnostics).toMatchObject([
+      { severity: "warning", message: expect.stringMatching(/'lights' lasts for one dispatch/) },
+    ]);
+    expect(translate(explicit).diagnostics).toEqual([]);
+  });
+
+  describe("that writes a slice to a texture", () => {
+    const group = builtin("group", "ushort2", "threadgroup_position_in_grid");
+    const whole = "i1 false, <2 x i16> zeroinitializer, <2 x i16> undef";
+    /** The first thread of each tile runs `write`, where `%corner` is the tile's first pixel. */
+    const writing = (args, before, write) =>
+      kernel({
+        args: [...args, local, group],
+        body: `
+          %corner = mul <2 x i16> %group, <i16 8, i16 4>
+          ${before}
+          ${barrier}
+          %bits = bitcast <2 x i16> %local to i32
+          %leads = icmp eq i32 %bits, 0
+          br i1 %leads, label %write, label %end
+          write:
+          ${write}
+          br label %end
+          end:
+          ret void`,
+      });
+    // Each thread puts its place in the grid into `tint`, and its negated x into `small`.
+    const filling = (image, member, write, layout = members) =>
+      writing(
+        [block("explicit", sized(32, layout)), image],
+        `%place = add <2 x i16> %corner, %local
+        %pair = uitofp <2 x i16> %place to <2 x half>
+        %x = extractelement <2 x i16> %place, i32 0
+        %negated = sub i16 0, %x
+        %tint = shufflevector <2 x half> %pair, <2 x half> <half 5.0, half 6.0>, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+        %own = call ptr addrspace(4) @air.imageblock_data(<2 x i16> %local, i32 0, i16 0)
+        %small = getelementptr i8, ptr addrspace(4) %own, i64 14
+        store <4 x half> %tint, ptr addrspace(4) %own, align 8
+        store i16 %negated, ptr addrspace(4) %small, align 2
+        %member = getelementptr i8, ptr addrspace(4) %own, i64 ${members[member][0]}`,
+        write,
+      );
+    const slice = (name, rest) =>
+      `call void @air.write_imageblock_slice_to_texture_${name}(ptr addrspace(1) %image, ptr addrspace(4) %member, ${rest}, i32 2)`;
+    const halves = texture("image", "half", "write");
+    const tints = slice("2d.i16.v4f16", `${whole}, <2 x i16> %corner, i16 0, i1 false`);
+    const untouched = [9, 9, 9, 9];
+
+    /** As a compute pass would, with planes that only stand in. */
+    async function run(source, image, colors) {
+      const standIn = () => ({ texture: texture2d("rgba32Uint", 1, 1) });
+      await dispatch(translate(source), {
+        ...state,
+        threadgroups: [2, 2],
+        textures: [image],
+        colors: colors ?? { 7: standIn(), 6: standIn() },
+      });
+      return image.data;
+    }
+
+    test("copies every pixel's member, as far as the texture reaches", async () => {
+      expect(
+        await run(filling(halves, "tint", tints), texture2d("rgba32Float", width, height)),
+      ).toEqual(texture2d("rgba32Float", width, height, (x, y) => [x, y, 5, 6]).data);
+    });
+
+    test("copies the size that is given, to a level", async () => {
+      const source = filling(
+        halves,
+        "tint",
+        `%wide = zext <2 x i16> %corner to <2 x i32>
+        ${slice("2d.v2f16", "i1 true, <2 x i16> zeroinitializer, <2 x i16> <i16 3, i16 2>, <2 x i32> %wide, i32 1, i1 false")}`,
+      );
+      const levels = (texel) => texture2d("rgba32Float", 2 * width, 2 * height, texel, 2);
+      expect(
+        await run(
+          source,
+          levels(() => untouched),
+        ),
+      ).toEqual(
+        levels((x, y, level) => (level === 1 && x % 8 < 3 && y % 4 < 2 ? [x, y, 0, 1] : untouched))
+          .data,
+      );
+    });
+
+    test("copies a signed member to a layer", async () => {
+      const source = filling(
+        texture("image", "short", "write", "texture2d_array"),
+        "small",
+        slice("2d_array.i16.s.i16", `${whole}, <2 x i16> %corner, i16 1, i16 0, i1 false`),
+      );
+      expect(
+        await run(
+          source,
+          layered("rgba32Sint", () => untouched),
+        ),
+      ).toEqual(
+        layered("rgba32Sint", (x, y, layer) => (layer === 1 ? [-x, 0, 0, 1] : untouched)).data,
+      );
+    });
+
+    test("copies an attachment of an implicit imageblock", async () => {
+      const source = writing(
+        [block("implicit", `!"air.struct_type_info", ${attachments}`), halves],
+        "%member = call ptr addrspace(4) @air.implicit_imageblock_data(i32 0, <2 x i16> zeroinitializer, i32 0, i16 0)",
+        tints.replace("i1 false, i32 2", "i1 true, i32 2"),
+      );
+      const light = texture2d("rgba32Float", width, height, (x, y) => [x, y, x * y, 0.5]);
+      const image = texture2d("rgba32Float", width, height);
+      expect(await run(source, image, { 0: { texture: light } })).toEqual(light.data);
+    });
+
+    test.each([
+      ["an origin", tints.replace("zeroinitializer", "%local"), members, /not known to take/],
+      ["an unknown type", tints.replace("v4f16", "v4f64"), members, /not known to take/],
+      ["packed pixels", tints, { ...members, count: [8, 4, "rgba8unorm<half4>"] }, /packed pixel/],
+    ])("is refused with %s", (_, write, layout, message) => {
+      expect(() => translate(filling(halves, "tint", write, layout))).toThrow(message);
+    });
   });
 
   test.each([

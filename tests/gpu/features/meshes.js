@@ -16,9 +16,9 @@ export function mesh({ vertex = [], primitive = [], vertices, primitives, topolo
   };
 }
 
-export const payload = (size) => ({
+export const payload = (size, { isReference = true } = {}) => ({
   name: "payload",
-  llvm: "ptr addrspace(6)",
+  llvm: `ptr addrspace(6)${isReference ? ` dereferenceable(${size})` : ""}`,
   metadata: () =>
     `${operands("air.payload", "air.arg_type_size", size)}, ${named("Payload", "payload")}`,
 });

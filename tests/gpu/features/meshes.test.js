@@ -254,6 +254,80 @@ describe("a mesh function", () => {
     expect(covered(await render(source, { primitive: "point" }))).toEqual(expected);
   });
 
+  test.each([1, 3])("is cut by each of %d clip distances", async (count) => {
+    // On a triangle that covers the target: x - 1, 3 - y, and 3 - x.
+    const corners = [
+      [0, 0],
+      [8, 0],
+      [0, 8],
+    ];
+    const source = simple(
+      {
+        vertex: [
+          field(
+            "clip",
+            "float",
+            "clip_distance",
+            ...(count > 1 ? ["air.clip_distance_array_size", count] : []),
+          ),
+        ],
+        vertices: 3,
+        primitives: 1,
+      },
+      corners
+        .flatMap(([x, y], corner) => [
+          at(corner, `${x}.0`, `${y}.0`),
+          set("index", `i32 ${corner}`, `i8 ${corner}`),
+          ...[x - 1, 3 - y, 3 - x]
+            .slice(0, count)
+            .map((distance, index) =>
+              set("clip_distance", `i32 ${index}`, `i32 ${corner}`, `float ${distance}.0`),
+            ),
+        ])
+        .concat(set("primitive_count", "i32 1"))
+        .join("\n"),
+    );
+    expect(covered(await render(source, {}))).toEqual(
+      count === 1 ? Array(4).fill(".###") : [".##.", ".##.", ".##.", "...."],
+    );
+  });
+
+  test("is refused where a varying's slot is not a constant", () => {
+    const source = simple(
+      { vertex: [varying("shade", "float", "mesh_vertex_data", 0)], vertices: 3, primitives: 1 },
+      set("vertex_data.f32", "i32 %local", "i32 0", "float 1.0"),
+    );
+    expect(() => translate(source, {}, "ms")).toThrow(
+      /set_vertex_data_mesh.*unsupported-intrinsic/,
+    );
+  });
+
+  test("tells a vertex's varying from a primitive's of the same name", () => {
+    const input = (key, ...rest) => builtin("shade", "float", "fragment_input", key, ...rest);
+    const source = functions({
+      mesh: {
+        args: [
+          mesh({
+            vertex: [field("shade", "float", "mesh_vertex_data", 0, "user(a)")],
+            primitive: [field("shade", "float", "mesh_primitive_data", 0, "user(b)")],
+            vertices: 3,
+            primitives: 1,
+          }),
+        ],
+        body: "",
+      },
+      fragment: {
+        args: [
+          { ...input("user(a)", "air.center", "air.perspective"), name: "a" },
+          { ...input("user(b)", ...flat), name: "b" },
+        ],
+        body: float4("color", "%a", "%b"),
+      },
+    });
+    const { inputs } = translate(source, {}, "fs").reflection;
+    expect(inputs.map(({ perPrimitive }) => Boolean(perPrimitive))).toEqual([false, true]);
+  });
+
   const choosing = (role) =>
     simple(
       { primitive: [field("choice", "ushort", role)], vertices: 9, primitives: 3 },
@@ -410,5 +484,87 @@ describe("an object function", () => {
     [{ target: "wgsl" }, /object or mesh.*not-in-webgpu/],
   ])("with %j is refused", (options, message) => {
     expect(() => translate(source, options, "os")).toThrow(message);
+  });
+});
+
+describe("a payload", () => {
+  const launch = `call void @air.set_threadgroups_per_grid_mesh_properties(ptr addrspace(3) %grid, <3 x i32> <i32 1, i32 1, i32 1>)`;
+
+  /** Each of four threads of the mesh function gives its pixel the red `%value`. */
+  async function reds(argument, object, reading, state) {
+    const source = functions({
+      object: {
+        args: [argument, grid, device("values", "float"), localId],
+        body: `${object}\n${launch}`,
+      },
+      mesh: {
+        args: [
+          mesh({
+            primitive: [varying("color", "float4", "mesh_primitive_data", 0)],
+            vertices: 12,
+            primitives: 4,
+          }),
+          argument,
+          localId,
+        ],
+        body: `${reading}
+          %pixel = add i32 %local, 0
+          ${pixelTriangle}
+          ${float4("color", "%value")}
+          ${set("primitive_data.v4f32", "i32 0", "i32 %local", "<4 x float> %color")}
+          ${set("primitive_count", "i32 4")}`,
+      },
+      fragment: { args: [varyingIn("color", "float4", flat)], body: "" },
+    });
+    const { data } = await render(source, {
+      object: { buffers: { 0: Float32Array.of(2, 3, 5, 7, 11) }, ...state },
+      vertex: { threadgroupSize: 4 },
+    });
+    return times(4, (pixel) => data[4 * pixel]);
+  }
+
+  test("that is a pointer holds as many elements as the functions index", async () => {
+    const writing = `${load("%value", "float", "%values", "%local")}
+      ${store("%value", "float", "%payload", "%local", 6)}`;
+    const reading = load("%value", "float", "%payload", "%local", 6);
+    const argument = payload(4, { isReference: false });
+    expect(await reds(argument, writing, reading, { threadgroupSize: 4 })).toEqual([2, 3, 5, 7]);
+  });
+
+  test.each([
+    ["float, ptr addrspace(6) %payload, i32 3", 16],
+    ["[4 x float], ptr addrspace(6) %payload, i32 0, i32 %local", 16],
+    ["float, ptr addrspace(6) %payload, i32 4", 16_384],
+    ["[4 x float], ptr addrspace(6) %payload, i32 %local, i32 0", 16_384],
+  ])("that is a pointer to 16 bytes, and is written at %s, has %d", (place, length) => {
+    const source = functions({
+      object: {
+        args: [payload(16, { isReference: false }), localId],
+        body: `%at = getelementptr ${place}\nstore float 1.0, ptr addrspace(6) %at`,
+      },
+      mesh: { body: "" },
+    });
+    expect(translate(source, {}, "os").reflection.payload.length).toBe(length);
+  });
+
+  test("carries a pointer into a buffer", async () => {
+    const writing = `%second = getelementptr float, ptr addrspace(1) %values, i32 1
+      store ptr addrspace(1) %second, ptr addrspace(6) %payload`;
+    const reading = `%values = load ptr addrspace(1), ptr addrspace(6) %payload
+      ${load("%value", "float", "%values", "%local")}`;
+    expect(await reds(payload(8), writing, reading)).toEqual([3, 5, 7, 11]);
+  });
+
+  test("counts with threadgroup memory against the device's limit", () => {
+    const source = functions({
+      object: {
+        args: [payload(16_384), threadgroup("kept"), localId],
+        body: `${load("%value", "i32", "%kept", "%local", 3)}\n${store("%value", "i32", "%payload", 0, 6)}`,
+      },
+      mesh: { body: "" },
+    });
+    const { limits } = translate(source, { threadgroupMemory: { 0: 20_000 } }, "os").reflection
+      .requires;
+    expect(limits.maxTaskPayloadAndSharedMemorySize).toBeGreaterThanOrEqual(36_384);
   });
 });

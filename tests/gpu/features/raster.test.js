@@ -90,6 +90,22 @@ describe("with four samples", () => {
     expect(runs[0]).toBe(4 * 4 * 4);
   });
 
+  test.each([
+    [[], 0b1111],
+    [["air.post_depth_coverage"], 0b1010],
+  ])("the mask with %j is %d where two samples fail the depth test", async (qualifiers, mask) => {
+    const fragment = {
+      args: [builtin("covered", "uint", "sample_mask_in", ...qualifiers)],
+      attributes: ["early_fragment_tests"],
+      body: `%bits = uitofp i32 %covered to float\n${float4("color", "%bits")}`,
+    };
+    // Depth rises with x, and passes where it is above that of the middle of the pixel at x = 1.
+    const positions = [-1, 1, 0, 1, 3, 1, 1, 1, -1, -3, 0, 1];
+    const depth = { texture: { format: "depth32Float", size: [4, 4], samples: 4 }, clear: 1.5 / 8 };
+    const found = await samples({ fragment, positions, depth, depthCompare: "greater" });
+    expect(places.map((_, sample) => found[4 * sample])).toEqual([0, mask, 2, mask]);
+  });
+
   test("a mask that Vulkan would fill otherwise is refused", () => {
     const translateWith = (qualifiers, others, options) => () => {
       const fragment = {
@@ -99,7 +115,9 @@ describe("with four samples", () => {
       };
       return translate(stages({ fragment }), options, "fs");
     };
-    expect(translateWith(["air.post_depth_coverage"], [])).toThrow(/post_depth_coverage/);
+    expect(translateWith(["air.post_depth_coverage"], [], { target: "wgsl" })).toThrow(
+      /post_depth_coverage.*not-in-webgpu/,
+    );
     expect(translateWith([], [sampleId])).toThrow(/'covered .* runs for each sample/);
     expect(translateWith([], [sampleId], { sampleCount: 1 })).not.toThrow();
   });
@@ -392,6 +410,37 @@ describe("a fragment function", () => {
       },
     });
     expectClose(texelAt(target, 1, 1), [1, 3, 0, 0], { absolute: 1 / 16 });
+  });
+
+  test.each(["simd", "quad"])("learns from %s_is_helper_thread of its discard", async (group) => {
+    const isHelper = (name) => `
+      %${name}.flag = call i1 @air.${group}_is_helper_thread()
+      %${name}.real = uitofp i1 %${name}.flag to float
+      %${name} = call float @air.dfdx.f32(float %${name}.real)`;
+    const fragment = {
+      args: [pixelPosition],
+      body: `${isHelper("before")}
+        %x = extractelement <4 x float> %pixel, i32 0
+        %last = fcmp ogt float %x, 3.0
+        br i1 %last, label %discard, label %end
+        discard:
+        call void @air.discard_fragment()
+        br label %end
+        end:
+        ${isHelper("after")}
+        ${float4("color", "%before", "%after", "%after.real")}`,
+    };
+    // Clipping may split a triangle, and its pieces have helpers along their edges.
+    const positions = [-1, 1, 0, 1, 1, 1, 0, 1, -1, -1, 0, 1];
+    const target = await render({ fragment, positions, viewports: [[0, 0, 16, 16]] });
+    expect([0, 2, 3].map((x) => texelAt(target, x, 1))).toEqual([
+      [0, 0, 0, 0],
+      [0, 1, 0, 0],
+      Array(4).fill(cleared),
+    ]);
+    expect(() => translate(stages({ fragment }), { target: "wgsl" }, "fs")).toThrow(
+      /helper.*not-in-webgpu/,
+    );
   });
 
   test("has its barycentric coordinates as a built-in", () => {

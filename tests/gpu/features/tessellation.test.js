@@ -25,7 +25,7 @@ const attribute = (index, type, name) =>
   `${operands("air.location_index", index, 1)}, ${named(type, name)}`;
 
 // struct Point { float4 corner [[attribute(0)]]; int mark [[attribute(3)]]; }
-const point = "{ <4 x float>, i32 }";
+const point = "<{ <4 x float>, i32, [12 x i8] }>";
 const points = {
   name: "points",
   llvm: "ptr",
@@ -244,7 +244,9 @@ describe("attributes", () => {
   });
 
   test("take their number from the host where the function gives none", async () => {
-    const source = corners("%last = fadd float 0.0, 2.0", [], 0);
+    const counting = `%size = call i32 @air.get_num_patch_control_points()
+      %last = uitofp i32 %size to float`;
+    const source = corners(counting, [], 0);
     expect(() => translate(source)).toThrow(/how many control points.*descriptor-required/);
     const rows = await rowsOf(
       source,
@@ -255,7 +257,7 @@ describe("attributes", () => {
       expected(
         [1, 2],
         (index) => index,
-        () => 2,
+        () => 4,
       ),
     );
   });

@@ -34,7 +34,7 @@ export const functionKinds = [
 
 /** The families and the ids of intrinsics.def that WGSL refuses. */
 export const notInWgsl = [
-  ...["Tile", "Mesh", "Ray", "Command", "Fence"],
+  ...["Tile", "Mesh", "Ray", "Command", "Fence", "WriteSlice", "IsHelper", "ControlPointCount"],
   ...["TexelLoad", "TexelStore", "TexelUpdate", "TexelCompareExchange"],
   ...["ClampedLevel", "UnclampedLevel", "AtCentroid", "AtSample", "AtOffset"],
 ];
@@ -135,7 +135,7 @@ export const diagnostics = {
     ["not-in-webgpu", "device addresses, 64-bit or ordered atomics, fences", "the same"],
     [
       "not-in-webgpu",
-      "framebuffer fetch, raster order groups, early fragment tests that matter, writes for each sample by a function that reads nothing of it",
+      "framebuffer fetch, raster order groups, early fragment tests that matter, `[[post_depth_coverage]]`, writes for each sample by a function that reads nothing of it",
       "the same",
     ],
     [
@@ -160,13 +160,18 @@ export const diagnostics = {
   "What is not supported": [
     [
       "unsupported-argument",
-      "`[[post_depth_coverage]]`, [some uses of imageblocks](stages.md#tile-functions), program-scope bindings and device variables, an attribute that is not listed above",
+      "[some uses of imageblocks](stages.md#tile-functions), program-scope bindings and device variables, an attribute that is not listed above",
       switchOff,
     ],
     [
       "unsupported-argument",
       "a `[[sample_mask]]` argument of a function that runs for each sample: Vulkan gives only that sample's bit",
       "use `[[sample_id]]`, or give `sampleCount` 1",
+    ],
+    [
+      "unsupported-argument",
+      "two such arguments, of which one has `[[post_depth_coverage]]`",
+      "use one",
     ],
     [
       "unsupported-argument",
@@ -228,6 +233,11 @@ export const diagnostics = {
     ["internal-error", "the translator's own checks reject its output", "report it"],
   ],
   Warnings: [
+    [
+      "unsupported-argument",
+      "a tile function's `[[threadgroup(n)]]` memory lasts for one dispatch only",
+      "pass what another function needs in a buffer",
+    ],
     [
       "unknown-constant",
       "the function does not declare a constant that was given",

@@ -44,6 +44,8 @@ Failure check(const ir::Instruction& instruction, Stage stage) {
   const Op op = instruction.op;
   if (ir::takesTexture(instruction))
     return checkTextureAccess(instruction);
+  if (op == Op::IsHelper)
+    return lacks("test for a helper thread", "do without it: a helper's stores are dropped");
   if (op == Op::Interpolate)
     return lacks("interpolation at a chosen place", "declare the varying as centroid or sample");
   if (ir::isByteAccess(op) && instruction.resource().kind == ResourceKind::Address)
@@ -113,6 +115,8 @@ Failure refuseMissingOperations(const ir::Module& module) {
     return lacks("object or mesh functions");
   if (module.imageblock || module.tile)
     return lacks("imageblocks or tiles");
+  if (module.postDepthCoverage)
+    return lacks("[[post_depth_coverage]]");
   Failure failure;
   ir::walk(module, [&](const ir::Instruction& instruction) {
     if (failure)
