@@ -2,7 +2,9 @@
 
 #include "metal2vulkan/library.h"
 
+#include <algorithm>
 #include <memory>
+#include <span>
 #include <utility>
 
 struct M2vLibrary {
@@ -61,6 +63,11 @@ const M2vResult* refusal(const Diagnostic& error) {
 
 Diagnostic wrongCall(const char* message) { return {.code = "invalid-option", .message = message}; }
 
+std::string copyOf(M2vInput input) {
+  const auto* first = static_cast<const char*>(input.bytes);
+  return {first, first + input.size};
+}
+
 Result<LinkedFunction> readArguments(M2vLibrary* library, const char* function,
                                      const char* optionsJson) {
   if (!library || !function)
@@ -77,16 +84,26 @@ Result<LinkedFunction> readArguments(M2vLibrary* library, const char* function,
 using namespace metal2vulkan;
 
 const M2vResult* m2vOpen(const void* bytes, size_t size, uint32_t flags, M2vLibrary** library) {
+  const M2vInput input{bytes, size};
+  return m2vOpenLinked(&input, 1, flags, library);
+}
+
+const M2vResult* m2vOpenLinked(const M2vInput* inputs, size_t count, uint32_t flags,
+                               M2vLibrary** library) {
   if (!library)
     return refusal(wrongCall("the place for the library is null"));
   *library = nullptr;
-  if (!bytes && size != 0)
+  if (!inputs || count == 0)
+    return refusal(wrongCall("there is no input"));
+  const std::span all(inputs, count);
+  if (std::ranges::any_of(all, [](M2vInput input) { return !input.bytes && input.size != 0; }))
     return refusal(wrongCall("the bytes are null"));
   if ((flags & ~M2V_OPEN_SKIP_HASHES) != 0)
     return refusal(wrongCall("the flags hold an unknown bit"));
-  const auto* first = static_cast<const char*>(bytes);
-  Result<Library> opened = Library::open(std::string(first, first + size),
-                                         {.checkHashes = (flags & M2V_OPEN_SKIP_HASHES) == 0});
+  OpenOptions options{.checkHashes = (flags & M2V_OPEN_SKIP_HASHES) == 0};
+  for (const M2vInput input : all.subspan(1))
+    options.libraries.push_back(copyOf(input));
+  Result<Library> opened = Library::open(copyOf(all.front()), options);
   if (!opened)
     return refusal(opened.error());
   *library = new M2vLibrary{std::move(*opened)};

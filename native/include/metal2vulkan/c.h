@@ -41,6 +41,15 @@ typedef struct M2vResult {
 /// `[{name, stage, airVersion, languageVersion}]`.
 const M2vResult* m2vOpen(const void* bytes, size_t size, uint32_t flags, M2vLibrary** library);
 
+typedef struct M2vInput {
+  const void* bytes;
+  size_t size;
+} M2vInput;
+
+/// As `m2vOpen` of the first input. Its functions may call those of the others.
+const M2vResult* m2vOpenLinked(const M2vInput* inputs, size_t count, uint32_t flags,
+                               M2vLibrary** library);
+
 /// `json` is the function's declared signature: `{arguments, outputs, constants}`.
 const M2vResult* m2vDescribe(M2vLibrary* library, const char* function);
 

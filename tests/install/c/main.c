@@ -87,6 +87,27 @@ static void linkStages(const char* path) {
   m2vClose(second);
 }
 
+static void linkLibrary(void) {
+  const char* caller = "declare void @f()\n"
+                       "define void @test() {\n call void @f()\n ret void\n}\n"
+                       "!air.kernel = !{!0}\n"
+                       "!0 = !{ptr @test, !{}, !{}}\n";
+  const char* callee = "target triple = \"air64-apple-macosx14.0.0\"\n"
+                       "define void @f() {\n ret void\n}\n";
+  const M2vInput inputs[] = {{caller, strlen(caller)}, {callee, strlen(callee)}, {NULL, 1}};
+  M2vLibrary* library = NULL;
+  m2vFreeResult(m2vOpenLinked(inputs, 1, 0, &library));
+  CHECK(isRefusal(m2vTranslate(library, "test", NULL), "unresolved-symbol"));
+  m2vClose(library);
+  m2vFreeResult(m2vOpenLinked(inputs, 2, 0, &library));
+  const M2vResult* linked = m2vTranslate(library, "test", NULL);
+  CHECK(isSpirv(linked));
+  m2vFreeResult(linked);
+  m2vClose(library);
+  CHECK(isRefusal(m2vOpenLinked(inputs, 3, 0, &library), "invalid-option") && !library);
+  CHECK(isRefusal(m2vOpenLinked(inputs, 0, 0, &library), "invalid-option"));
+}
+
 static void refuseToOpen(void) {
   M2vLibrary* library = (M2vLibrary*)&library;
   CHECK(isRefusal(m2vOpen("MTLB", 4, M2V_OPEN_SKIP_HASHES, &library), "truncated") && !library);
@@ -102,6 +123,7 @@ int main(int count, char** arguments) {
   CHECK(count == 3);
   translate(arguments[1]);
   linkStages(arguments[2]);
+  linkLibrary();
   refuseToOpen();
   return EXIT_SUCCESS;
 }
