@@ -81,11 +81,8 @@ std::optional<EffectKind> effectKindOf(const air::EntryPoint& entry, const Effec
   }
   if (result == point)
     return EffectKind{Use::Distortion};
-  TypeList layer{llvm::PointerType::get(context, air::kDevice)};
-  layer.append(5, point);
   if (mentions("SwiftUI::Layer"))
-    return hasLeaves(parameters, 1, 2, layer) ? std::optional(EffectKind{Use::Layer})
-                                              : std::nullopt;
+    return EffectKind{Use::Layer};
   return EffectKind{!options.fill && hasLeaves(parameters, 1, 1, {color}) ? Use::Color : Use::Fill};
 }
 

@@ -53,8 +53,8 @@ public:
       passed_.push_back(options_.scale == 1 ? pixel_ : builder_.CreateFDiv(pixel_, scale));
     if (kind_.use == Use::Color)
       passed_.push_back(colorAt(source, effect_.getReturnType()));
-    if (kind_.use == Use::Layer)
-      passed_.append({source, call("layerInfo", {source, scale})});
+    if (Failure failure = kind_.use == Use::Layer ? passLayer(source, scale) : std::nullopt)
+      return failure;
     const size_t end = effect_.arg_size() - (kind_.hasDestination ? 1 : 0);
     while (passed_.size() < end)
       if (Failure failure = passArgument(*effect_.getArg(passed_.size())))
@@ -118,6 +118,18 @@ private:
                                             std::to_string(parameter.getArgNo()))
               ->getString();
     return found;
+  }
+
+  Failure passLayer(llvm::Value* source, llvm::Value* scale) {
+    llvm::Value* info = call("layerInfo", {source, scale});
+    if (!hasLeaves(effect_.getFunctionType()->params(), 1, 2,
+                   leafTypesOf({source->getType(), info->getType()})))
+      return makeError(
+          code::kUnsupportedArgument,
+          "the effect's 'SwiftUI::Layer' is not in the place or the form that is known",
+          "make it the argument after the position");
+    passed_.append({source, info});
+    return std::nullopt;
   }
 
   Failure passArgument(const llvm::Argument& parameter) {

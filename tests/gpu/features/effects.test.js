@@ -90,6 +90,13 @@ describe("SwiftUI", () => {
     expectClose(await drawn(source, state), expected, filtered);
   });
 
+  test("a layer in another form is refused, and not taken for a helper", () => {
+    const args = [position, opaqueInput("layer", "SwiftUI::Layer", "ptr")];
+    const body = "%result = load <4 x half>, ptr %layer";
+    const source = effect({ structs: ["SwiftUI::Layer"], args, result: "half4", body });
+    expect(() => translate(source)).toThrow(/SwiftUI::Layer.*unsupported-argument/);
+  });
+
   test("an array is the next buffer, and an image the next texture", async () => {
     const source = effect({
       args: [

@@ -12,7 +12,7 @@ import {
 import { expectClose } from "../support/compare.js";
 import { opaqueInput } from "../support/effects.js";
 import { dispatch } from "../support/harness.js";
-import { handle } from "../support/linking.js";
+import { handle, tableWords, visible } from "../support/linking.js";
 import { seeded, times } from "../support/random.js";
 import { add, hitSphere, intersectionTable, sceneState, trace } from "../support/scene.js";
 import { translate } from "../support/translate.js";
@@ -259,11 +259,8 @@ const functions = airModule({
 
 const limits = Float32Array.of(0.2, 0.5, 0, 1, 0.3, 0.4);
 
-async function traced(settings, names = [], list = rays, source = tracer(settings), more = []) {
-  const translation = translate(source, {}, "test", [functions, ...more]);
+async function run(translation, table, list, out = new Float32Array(list.length * fields.length)) {
   const { buffer, scenes, pointers } = sceneState(scene);
-  const table = intersectionTable(translation, names, [limits.slice(), limits]);
-  const out = new Float32Array(list.length * fields.length);
   const packed = Float32Array.from(
     list.flatMap((ray) => [...ray.origin, ray.min, ...ray.direction, ray.max]),
   );
@@ -274,6 +271,11 @@ async function traced(settings, names = [], list = rays, source = tracer(setting
     threads: list.length,
   });
   return out;
+}
+
+function traced(settings, names = [], list = rays, source = tracer(settings), more = []) {
+  const translation = translate(source, {}, "test", [functions, ...more]);
+  return run(translation, intersectionTable(translation, names, [limits.slice(), limits]), list);
 }
 
 function row(hit, { winding = 0 } = {}) {
@@ -411,6 +413,41 @@ test("a library's function may have the name of a step of the traversal", async 
   const ray = rays.find((candidate) => trace(scene, candidate));
   const out = await traced({}, [], [ray], source, [airModule({ functions: [], globals })]);
   expect(out.at(-1)).toBe(7);
+});
+
+test("a function calls through a table of its own, and writes through a pointer in the payload", async () => {
+  const source = tracer({ force: 2 })
+    .replace("%carried = alloca float", "%carried = alloca [2 x ptr addrspace(1)]")
+    .replace(
+      "store float 0.0, ptr %carried",
+      `%kept = getelementptr ptr addrspace(1), ptr %carried, i32 1
+      %beyond = getelementptr float, ptr addrspace(1) %out, i32 ${fields.length}
+      store ptr addrspace(1) %beyond, ptr %kept`,
+    );
+  const marking = {
+    stage: "intersection",
+    name: "mark",
+    args: [payload, handle("inner", "visible_function_table")],
+    outputs: [accept],
+    body: `%function = call ptr @air.get_function_pointer_visible_function_table(ptr addrspace(1) %inner, i32 1)
+      %value = call float %function(float 3.0)
+      ${load("%place", "ptr addrspace(1)", "%payload", 1, 5)}
+      store float %value, ptr addrspace(1) %place
+      %accept = freeze i1 false
+      return`,
+  };
+  const library = airModule({
+    functions: [marking, visible("negated", "%y = fneg float %x", "float")],
+  });
+  const translation = translate(source, {}, "test", [library]);
+  const table = intersectionTable(
+    translation,
+    times(5, () => "mark"),
+    [tableWords(translation, [null, "negated"])],
+  );
+  const out = new Float32Array(fields.length + 1);
+  await run(translation, table, [rays.find((ray) => trace(scene, ray))], out);
+  expect([...out]).toEqual([...row(undefined), -3]);
 });
 
 test("a primitive structure is traced without a mask or a table", async () => {
