@@ -106,7 +106,7 @@ test("the core's memory stops at the limit that the package sets", () => {
       heapLimit: () => limit * mebibyte,
       print: ignore,
       printErr: ignore,
-    }).open(padded(50), true);
+    }).open(padded(50), true, []);
   expect(open(100).value).toBeDefined();
   expect(() => open(40)).toThrow(/Aborted|unreachable/);
 });

@@ -61,9 +61,11 @@ bool readOperands(llvm::CallInst& call, bool instancing, IntersectForm& form) {
       !take({word, word, word, word, word, word}))
     return false;
   // From Metal 3.1, three assumptions about curves. Then whether transforms are the identity.
-  if (skip(word) && !(skip(word) && skip(word)))
-    return false;
-  return skip(types.flag) && take({types.flag}) && next == call.arg_size();
+  unsigned assumptions = 0;
+  while (skip(word))
+    ++assumptions;
+  return (assumptions == 0 || assumptions == 3) && skip(types.flag) && take({types.flag}) &&
+         next == call.arg_size();
 }
 
 bool readResults(llvm::Type* result, bool instancing, bool triangleData, IntersectForm& form) {
