@@ -18,7 +18,10 @@ else()
   # Statically: a Vulkan driver may load an LLVM of its own, and two shared ones mix their symbols.
   set(llvm_libraries LLVMAsmParser LLVMBitReader LLVMScalarOpts)
   target_link_libraries(metal2vulkan::llvm INTERFACE ${llvm_libraries})
-  target_link_options(metal2vulkan::llvm INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+  # The fuzz targets load no driver, and must export the sanitizer's allocator.
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT METAL2VULKAN_LIBFUZZER)
+    target_link_options(metal2vulkan::llvm INTERFACE LINKER:--exclude-libs,ALL)
+  endif()
   # A build of SPIRV-Tools has one of these, by its own options.
   set(spirv_library $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
   target_link_libraries(metal2vulkan::spirv INTERFACE ${spirv_library})

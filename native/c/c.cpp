@@ -24,7 +24,11 @@ public:
     if (!translation_.ok)
       return;
     ok = 1;
-    json = translation_.reflection.c_str();
+    json = translation_.reflection.empty() ? nullptr : translation_.reflection.c_str();
+    for (const auto [air, output] : translation_.lineMap)
+      lineMap_.push_back({air, output});
+    lineMap = lineMap_.data();
+    lineMapCount = lineMap_.size();
     if (!translation_.words.empty()) {
       code = translation_.words.data();
       codeSize = std::span(translation_.words).size_bytes();
@@ -49,6 +53,7 @@ public:
 private:
   const Translation translation_;
   const std::string diagnostics_;
+  std::vector<M2vLinePair> lineMap_;
   std::unique_ptr<Reply> vertex_;
   std::unique_ptr<Reply> fragment_;
 };
@@ -116,6 +121,16 @@ const M2vResult* m2vDescribe(M2vLibrary* library, const char* function) {
     return refusal(call.error());
   Result<std::string> signature = call->library->describe(call->name);
   return signature ? answer(std::move(*signature)) : refusal(signature.error());
+}
+
+const M2vResult* m2vDisassemble(M2vLibrary* library, const char* function) {
+  const Result<LinkedFunction> call = readArguments(library, function, nullptr);
+  if (!call)
+    return refusal(call.error());
+  Result<std::string> text = call->library->disassemble(call->name);
+  if (!text)
+    return refusal(text.error());
+  return new Reply(Translation{.ok = true, .text = std::move(*text)});
 }
 
 const M2vResult* m2vTranslate(M2vLibrary* library, const char* function, const char* options) {

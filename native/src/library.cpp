@@ -1,6 +1,7 @@
 #include "metal2vulkan/library.h"
 
 #include "air/listing.h"
+#include "air/source_checks.h"
 #include "link.h"
 #include "prepare/effects.h"
 #include "prepare/linker.h"
@@ -14,7 +15,6 @@ namespace metal2vulkan {
 namespace {
 
 constexpr size_t kMaxNamesInHint = 8;
-constexpr size_t kMaxModuleMebibytes = 64;
 
 bool isGraphics(Stage stage) {
   return stage == Stage::Vertex || stage == Stage::Fragment || stage == Stage::Mesh;
@@ -112,11 +112,7 @@ struct Library::Contents {
   }
 
   Failure checkOnce(size_t module) {
-    if (modules[module].bytes.size() > kMaxModuleMebibytes << 20U)
-      return makeError(code::kTooLarge,
-                       "the module is larger than " + llvm::Twine(kMaxModuleMebibytes) + " MiB",
-                       "split its source into smaller files");
-    Failure failure = air::checkHash(modules[module]);
+    Failure failure = air::checkSource(modules[module]);
     if (!failure)
       modules[module].hash = {};
     return failure;

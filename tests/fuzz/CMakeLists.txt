@@ -29,7 +29,7 @@ add_executable(fuzz-seeds seeds.cpp)
 target_compile_definitions(fuzz-seeds PRIVATE ${examples})
 target_link_libraries(fuzz-seeds PRIVATE differential_runner)
 
-# Each target must pass its seeds. The findings are in tests/native/malformed_test.cpp.
+# Each target must pass its seeds. The findings are in tests/package/fuzz-findings.test.js.
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 add_test(NAME fuzz.seeds COMMAND fuzz-seeds ${seeds})
 set_tests_properties(fuzz.seeds PROPERTIES FIXTURES_SETUP fuzz_seeds)

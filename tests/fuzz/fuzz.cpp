@@ -56,7 +56,9 @@ void translateAll(Library& library, const Options& options) {
   for (const FunctionInfo& function : functions)
     check(library.translate(function.name, options));
 
-  const auto vertex = std::ranges::find(functions, Stage::Vertex, &FunctionInfo::stage);
+  const auto vertex = std::ranges::find_if(functions, [](const FunctionInfo& function) {
+    return function.stage == Stage::Vertex || function.stage == Stage::Mesh;
+  });
   const auto fragment = std::ranges::find(functions, Stage::Fragment, &FunctionInfo::stage);
   if (vertex == functions.end() || fragment == functions.end())
     return;

@@ -27,7 +27,7 @@ void requireJson(std::string_view text);
 /// A refusal must say why, and must not blame the translator.
 void checkRefusal(const Diagnostic& error);
 
-/// Translates each function, and links the first vertex and fragment functions.
+/// Translates each function, and links the first vertex or mesh function to the first fragment one.
 void translateAll(Library& library, const Options& options);
 
 } // namespace metal2vulkan::fuzz

@@ -24,7 +24,8 @@ constexpr const char* kSynonyms[] = {
     "fadd fsub fmul fdiv frem",
     "zext sext trunc bitcast fptoui fptosi uitofp sitofp fpext fptrunc ptrtoint inttoptr",
     "global constant",
-    "!air.kernel !air.vertex !air.fragment !air.mesh !air.object",
+    "!air.kernel !air.vertex !air.fragment !air.mesh !air.object !air.visible !air.intersection "
+    "!air.ci",
 };
 
 constexpr StringRef kAttributes =
@@ -35,7 +36,15 @@ constexpr StringRef kAttributes =
     "centroid no_perspective invariant render_target_array_index viewport_array_index vertex_id "
     "instance_id base_vertex primitive_id barycentric_coord amplification_id threads_per_grid "
     "thread_position_in_grid thread_index_in_threadgroup thread_index_in_simdgroup "
-    "simdgroup_index_in_threadgroup threads_per_threadgroup max_work_group_size";
+    "simdgroup_index_in_threadgroup threads_per_threadgroup max_work_group_size "
+    "patch patch_id patch_input patch_control_point_input position_in_patch mesh payload point "
+    "line "
+    "triangle mesh_grid_properties mesh_vertex_data mesh_primitive_data primitive_culled "
+    "imageblock "
+    "imageblock_data imageblock_data_size imageblock_master pixel_position_in_tile pixels_per_tile "
+    "visible_input visible_output visible_function_table intersection_function_table distance "
+    "instance_acceleration_structure primitive_acceleration_structure accept_intersection "
+    "command_buffer";
 constexpr StringRef kTypeNames =
     "bool char4 ushort2 int uint3 long half4 float float3 packed_float3 float4x4 sampler";
 constexpr StringRef kShapes = "1d 1d_array 2d 2d_array 2d_ms 2d_ms_array 3d cube cube_array";

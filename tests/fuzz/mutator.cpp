@@ -2,6 +2,7 @@
 
 #include "option_sets.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -9,6 +10,17 @@
 
 namespace metal2vulkan::fuzz {
 namespace {
+
+constexpr llvm::StringRef kLibraryLine = "\n; library\n";
+
+std::vector<std::string> modulesOf(llvm::StringRef text) {
+  std::vector<std::string> modules;
+  for (const llvm::StringRef module : llvm::split(text, kLibraryLine))
+    modules.push_back(module.str());
+  if (modules.empty())
+    modules.emplace_back();
+  return modules;
+}
 
 std::string_view optionsTextOf(llvm::StringRef text) {
   return text.starts_with("; {") ? text.drop_front(2).split('\n').first : "{}";
@@ -74,14 +86,23 @@ Options optionsOf(std::string_view text) {
   return options ? *options : Options{};
 }
 
+Result<Library> openWithLibraries(std::string_view text) {
+  const std::vector<std::string> modules = modulesOf(text);
+  return Library::open(modules.front(), {.libraries = {modules.begin() + 1, modules.end()}});
+}
+
 size_t mutateModule(std::span<uint8_t> buffer, size_t size, Part part, unsigned seed) {
   constexpr unsigned kAttempts = 20;
   Random random(seed);
   const std::string text(buffer.begin(), buffer.begin() + size);
   const std::string options(random.oneIn(4) ? random.among(kOptionSets) : optionsTextOf(text));
   for (unsigned attempt = 0; attempt < kAttempts; ++attempt) {
-    const std::string module = mutated(text, part, random);
-    const std::string result = "; " + options + "\n" + module;
+    std::vector<std::string> modules = modulesOf(text);
+    std::string& module = modules[random.below(modules.size())];
+    module = mutated(module, part, random);
+    if (llvm::StringRef(modules.front()).starts_with("; {"))
+      modules.front().erase(0, modules.front().find('\n'));
+    const std::string result = "; " + options + "\n" + llvm::join(modules, kLibraryLine);
     if (!module.empty() && result.size() <= buffer.size()) {
       llvm::copy(result, buffer.begin());
       return result.size();

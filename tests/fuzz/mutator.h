@@ -1,6 +1,6 @@
 #pragma once
 
-#include "metal2vulkan/options.h"
+#include "metal2vulkan/library.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/IR/Module.h>
@@ -18,6 +18,9 @@ size_t mutateModule(std::span<uint8_t> buffer, size_t size, Part part, unsigned 
 
 /// A module's first line may be a comment with its options, as `; {"target": "wgsl"}`.
 Options optionsOf(std::string_view text);
+
+/// The modules that it may call follow it, each after the line `; library`.
+Result<Library> openWithLibraries(std::string_view text);
 
 class Random {
 public:

@@ -25,6 +25,12 @@ constexpr auto kOptionSets = std::to_array<std::string_view>({
     R"({"target": "wgsl", "threadgroupSize": [64], "webgpu": {"features": [], )"
     R"("limits": {"maxStorageBuffersPerShaderStage": 8}, "sharedBuffers": [[0, 1]], )"
     R"("unfilterableTextures": [0], "samplers": {"0": {"magFilter": "linear", "minLod": 1}}}})",
+    R"({"tessellation": {"partitionMode": "fractionalOdd", "controlPoints": 3, "maxFactor": 8, )"
+    R"("factorStepFunction": "perPatchAndPerInstance", "factorScale": true, "patchIndices": true}})",
+    R"({"tileSize": [16, 8], "imageblockAttachments": [1, 0], "payloadLength": 64, )"
+    R"("perPrimitive": ["color"], "linkedFunctions": []})",
+    R"({"target": "spvasm", "lineMap": true, )"
+    R"("effect": {"scale": 2, "fill": true, "images": [0, "image"], "destination": false}})",
 });
 
 } // namespace metal2vulkan::fuzz

@@ -66,6 +66,13 @@ describe("with 1 GB of memory, the command line refuses", () => {
     validate(space.read("in.out/saxpy.spv"));
   });
 
+  test("a module of over 64 MiB in a linked library", () => {
+    const caller = kernels([["k", "call void @large()"]], "declare void @large()");
+    const large = metallib([["large", Buffer.alloc(64 * mebibyte + 4)]], undefined, "visible");
+    const refusal = capped(workspace({ in: caller, large }), "in --library large");
+    expectRefusal(refusal, /k: the module is larger than 64 MiB/);
+  });
+
   test.each([
     ["deep nesting", nestedLoops(1000), /nest/],
     ["calls that double at each level", doubling(40), /inlin/],
@@ -121,13 +128,8 @@ test("a library that a worker has dropped for others is opened again", async () 
 
 test("10,000 translations leave the instance's memory as it was", () => {
   const program = `import { readFileSync } from "node:fs";
-    import { createTranslator } from "metal2vulkan";
-    const instances = [];
-    WebAssembly.Instance = class extends WebAssembly.Instance {
-      constructor(...args) { super(...args); instances.push(this); }
-    };
-    const translator = await createTranslator();
-    const memory = Object.values(instances[0].exports).find((one) => one instanceof WebAssembly.Memory);
+    import { createWatchedTranslator } from "./tests/tools/memory.js";
+    const { translator, instances, highWater } = await createWatchedTranslator();
     const [sprite, reduce, refused] = process.argv.slice(1).map((path) => readFileSync(path));
     const targets = ["spirv", "wgsl", "spvasm"];
     function round(index) {
@@ -139,8 +141,6 @@ test("10,000 translations leave the instance's memory as it was", () => {
       try { libraries[2].translate("bad", options); } catch {}
       for (const library of libraries) library.close();
     }
-    // The highest byte that has ever been written: new memory is zeros.
-    const highWater = () => new Uint32Array(memory.buffer).findLastIndex(Boolean) * 4;
     for (let index = 0; index < 60; index++) round(index);
     const before = highWater();
     for (let index = 0; index < 2000; index++) round(index);

@@ -153,6 +153,8 @@ Result<std::unique_ptr<llvm::Module>> LoadedModule::readBeside(const ModuleSourc
       source.isText ? parseText(source, *context_, nullptr) : readBitcode(source.bytes, *context_);
   if (!module)
     return module;
+  if (Failure failure = checkTypesOfGlobals(**module))
+    return *failure;
   for (llvm::Function& function : **module)
     if (llvm::Error error = (*module)->materialize(&function))
       return unreadable(std::move(error));

@@ -1,5 +1,7 @@
 #include "prepare/definitions.h"
 
+#include "air/source_checks.h"
+
 namespace metal2vulkan::prepare {
 namespace {
 
@@ -51,7 +53,7 @@ Result<air::EntryPoint> Definitions::describe(const air::Symbol& symbol) {
 Result<const Definitions::Merged*> Definitions::include(const air::ModuleSource& source) {
   if (const auto known = merged_.find(&source); known != merged_.end())
     return &known->second;
-  if (Failure failure = air::checkHash(source))
+  if (Failure failure = air::checkSource(source))
     return *failure;
   const auto other = module_.readBeside(source);
   if (!other)

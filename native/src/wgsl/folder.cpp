@@ -2,7 +2,7 @@
 
 #include "wgsl/textures.h"
 
-#include <llvm/ADT/SmallPtrSet.h>
+#include <algorithm>
 
 namespace metal2vulkan::wgsl {
 namespace {
@@ -42,7 +42,7 @@ llvm::ArrayRef<ir::Value> spelledOperands(const ir::Instruction& user) {
 
 Folder::Folder(const ir::Module& module, Globals& globals, Lines& lines)
     : globals_(globals), lines_(lines), mapsLines_(module.mapsLines),
-      values_(module.instructionCount()) {
+      values_(module.instructionCount()), variableReaders_(module.variables.size()) {
   for (const ir::Function& function : module.functions)
     countUses(function.body);
 }
@@ -106,7 +106,7 @@ void Folder::define(const ir::Instruction& value, Code code) {
       !(state.isPlace || (state.isFoldable && state.code.text.size() <= kMaxFoldedLength)))
     bind(state);
   else if (!state.reads.empty())
-    waiting_.push_back(&state);
+    wait(state);
 }
 
 void Folder::defineAs(const ir::Instruction& value, const std::string& name) {
@@ -132,31 +132,41 @@ void Folder::bind(State& state) {
   state.isPlace = true;
 }
 
+void Folder::wait(State& state) {
+  state.turn = turns_++;
+  waiting_.push_back(&state);
+  if (state.reads.memory)
+    memoryReaders_.push_back(&state);
+  for (const ir::Variable* variable : state.reads.variables)
+    variableReaders_[variable->id].push_back(&state);
+}
+
 void Folder::startStatement(const ir::Instruction& statement) {
-  std::erase_if(waiting_, [](const State* state) { return state->usesLeft == 0; });
+  while (!waiting_.empty() && !waiting_.back()->isWaiting())
+    waiting_.pop_back();
   if (waiting_.empty())
     return;
-  llvm::SmallPtrSet<const ir::Variable*, 8> assigned;
-  bool calls = false;
+  llvm::SmallVector<State*> stale;
+  const auto expire = [&](auto& readers) {
+    llvm::append_range(stale, readers);
+    readers.clear();
+  };
   const auto note = [&](const ir::Instruction& instruction) {
-    calls |= instruction.op == Op::Call;
-    if (instruction.op == Op::Set)
-      assigned.insert(&instruction.variable());
+    if (instruction.op == Op::Call)
+      expire(waiting_);
+    else if (instruction.op == Op::Set)
+      expire(variableReaders_[instruction.variable().id]);
   };
   note(statement);
   for (const ir::Region& inner : statement.regions())
     ir::walk(inner, note);
+  if (statement.op != Op::Set && statement.op != Op::Output)
+    expire(memoryReaders_);
 
-  const bool changesMemory = statement.op != Op::Set && statement.op != Op::Output;
-  std::erase_if(waiting_, [&](State* state) {
-    const bool isStale = calls || (changesMemory && state->reads.memory) ||
-                         llvm::any_of(state->reads.variables, [&](const ir::Variable* it) {
-                           return assigned.contains(it);
-                         });
-    if (isStale)
+  std::ranges::sort(stale, {}, &State::turn);
+  for (State* state : stale)
+    if (state->isWaiting())
       bind(*state);
-    return isStale;
-  });
 }
 
 } // namespace metal2vulkan::wgsl

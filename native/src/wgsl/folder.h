@@ -51,22 +51,31 @@ private:
     /// The value, for as long as its code is an expression without a name of its own.
     const ir::Instruction* folded = nullptr;
     uint32_t usesLeft = 0;
+    /// Its place in the order in which values began to wait.
+    uint32_t turn = 0;
     /// Used once, in its own region.
     bool isFoldable = true;
     /// A name, or a lane or a fixed element of one, which costs nothing to repeat.
     bool isPlace = false;
+
+    bool isWaiting() const { return usesLeft > 0 && !reads.empty(); }
   };
 
   void countUses(const ir::Region& region);
   bool isPlace(const ir::Instruction& value) const;
+  void wait(State& state);
   void bind(State& state);
 
   Globals& globals_;
   Lines& lines_;
   bool mapsLines_;
   std::vector<State> values_;
-  /// The values that wait for a use and read something.
+  /// The values that wait for a use and read something: all, and by what they read. The lists may
+  /// still hold some that wait no longer.
   std::vector<State*> waiting_;
+  std::vector<State*> memoryReaders_;
+  std::vector<llvm::SmallVector<State*, 2>> variableReaders_;
+  uint32_t turns_ = 0;
   /// Those of the operands that were taken last.
   Reads taken_;
 };

@@ -1,6 +1,7 @@
-// Measures how CPU time grows from the size of the largest real inputs to ten times that.
+// Measures how CPU time and memory grow from the size of the largest real inputs to ten times that.
 import { Command, Option } from "commander";
 import { createTranslator, TranslationError } from "metal2vulkan";
+import { createWatchedTranslator } from "../../tools/memory.js";
 import { shapes } from "./shapes.js";
 
 const command = new Command("npm run bench:scaling --")
@@ -12,7 +13,7 @@ const command = new Command("npm run bench:scaling --")
 const flags = command.parse().opts();
 const { shape: names = Object.keys(shapes), target: targets = ["spirv", "wgsl"] } = flags;
 
-const translator = await createTranslator();
+const warm = await createTranslator();
 
 function cpuMilliseconds() {
   const { user, system } = process.cpuUsage();
@@ -20,7 +21,7 @@ function cpuMilliseconds() {
 }
 
 /** Opens the input and translates all its functions. */
-function time(input, target) {
+function time(translator, input, target) {
   const start = cpuMilliseconds();
   const library = translator.open(input);
   for (const { name } of library.functions)
@@ -30,28 +31,42 @@ function time(input, target) {
 }
 
 const least = (input, target, rounds) =>
-  Math.min(...Array.from({ length: rounds }, () => time(input, target)));
+  Math.min(...Array.from({ length: rounds }, () => time(warm, input, target)));
 
-function measure(small, large, target) {
+/** What a new instance needs for the input, beyond what it starts with. */
+async function megabytes(input, target) {
+  const { translator, highWater } = await createWatchedTranslator();
+  const start = highWater();
+  time(translator, input, target);
+  return (highWater() - start) / 1e6;
+}
+
+const withGrowth = (before, after) => [before, after, after / before].map((it) => it.toFixed(1));
+
+async function measure(small, large, target) {
   try {
     // The extra rounds warm the code.
     const before = least(small, target, flags.rounds + 2);
     const after = least(large, target, flags.rounds);
-    return [before, after, after / before].map((figure) => figure.toFixed(1));
+    const memory = [await megabytes(small, target), await megabytes(large, target)];
+    return [...withGrowth(before, after), ...withGrowth(...memory)];
   } catch (error) {
     if (!(error instanceof TranslationError)) throw error;
-    process.exitCode = 1;
-    return ["", "", error.diagnostics[0].code];
+    const [{ code }] = error.diagnostics;
+    // WGSL allows less nesting than the larger inputs have.
+    if (code !== "too-large") process.exitCode = 1;
+    return ["", "", code];
   }
 }
 
 function printRow(shape, target, figures) {
-  console.log(shape.padEnd(24) + target.padEnd(6) + figures.map((it) => it.padStart(12)).join(""));
+  console.log(shape.padEnd(24) + target.padEnd(6) + figures.map((it) => it.padStart(11)).join(""));
 }
 
 const scales = [flags.scale / 10, flags.scale];
-printRow("shape", "target", [...scales.map((scale) => `ms at ${scale}`), "growth"]);
+const headings = (unit) => [...scales.map((scale) => `${unit} at ${scale}`), "growth"];
+printRow("shape", "target", [...headings("ms"), ...headings("MB")]);
 for (const name of names) {
   const [small, large] = scales.map(shapes[name]);
-  for (const target of targets) printRow(name, target, measure(small, large, target));
+  for (const target of targets) printRow(name, target, await measure(small, large, target));
 }

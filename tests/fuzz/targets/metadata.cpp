@@ -7,7 +7,7 @@ using namespace metal2vulkan;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = fuzz::textOf(data, size);
-  Result<Library> library = Library::open(std::string(text));
+  Result<Library> library = fuzz::openWithLibraries(text);
   if (!library) {
     fuzz::checkRefusal(library.error());
     return 0;

@@ -7,7 +7,7 @@ using namespace metal2vulkan;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = fuzz::textOf(data, size);
-  if (Result<Library> library = Library::open(std::string(text)))
+  if (Result<Library> library = fuzz::openWithLibraries(text))
     fuzz::translateAll(*library, fuzz::optionsOf(text));
   else
     fuzz::checkRefusal(library.error());

@@ -17,6 +17,12 @@ static void check(int holds, const char* condition, int line) {
 
 static int has(const char* text, const char* part) { return text && strstr(text, part); }
 
+static int lineHas(const char* text, uint32_t line, const char* part) {
+  for (; line > 1; --line)
+    text = strchr(text, '\n') + 1;
+  return has(text, part) && strstr(text, part) < strchr(text, '\n');
+}
+
 static int isSpirv(const M2vResult* result) {
   return result->ok && result->codeSize > 20 && result->codeSize % 4 == 0 &&
          *(const uint32_t*)result->code == 0x07230203;
@@ -108,6 +114,24 @@ static void linkLibrary(void) {
   CHECK(isRefusal(m2vOpenLinked(inputs, 0, 0, &library), "invalid-option"));
 }
 
+static void mapLines(const char* path) {
+  M2vLibrary* library = openFile(path, "saxpy");
+  const M2vResult* air = m2vDisassemble(library, "saxpy");
+  const M2vResult* wgsl =
+      m2vTranslate(library, "saxpy", "{\"target\": \"wgsl\", \"lineMap\": true}");
+  CHECK(air->ok && !air->json && wgsl->ok);
+  int products = 0;
+  for (size_t index = 0; index < wgsl->lineMapCount; ++index) {
+    const M2vLinePair pair = wgsl->lineMap[index];
+    products += lineHas(air->code, pair.air, "fmul") && lineHas(wgsl->code, pair.output, " * ");
+  }
+  CHECK(products > 0);
+  CHECK(isRefusal(m2vDisassemble(library, "other"), "unknown-function"));
+  m2vFreeResult(air);
+  m2vFreeResult(wgsl);
+  m2vClose(library);
+}
+
 static void refuseToOpen(void) {
   M2vLibrary* library = (M2vLibrary*)&library;
   CHECK(isRefusal(m2vOpen("MTLB", 4, M2V_OPEN_SKIP_HASHES, &library), "truncated") && !library);
@@ -124,6 +148,7 @@ int main(int count, char** arguments) {
   translate(arguments[1]);
   linkStages(arguments[2]);
   linkLibrary();
+  mapLines(arguments[1]);
   refuseToOpen();
   return EXIT_SUCCESS;
 }

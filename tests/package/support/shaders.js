@@ -73,8 +73,8 @@ function tag(name, payload) {
   return Buffer.concat([Buffer.from(name), integers(2, payload.length), payload]);
 }
 
-/** A metallib of kernels, from `[name, bitcode]` pairs. They share the `.tar.bz2` of `sources`. */
-export function metallib(modules, sources) {
+/** A metallib, from `[name, bitcode]` pairs. They share the `.tar.bz2` of `sources`. */
+export function metallib(modules, sources, stage = "kernel") {
   const end = Buffer.from("ENDT");
   const record = (body) => Buffer.concat([integers(4, body.length + 4), body]);
   const sourcesHead = Buffer.concat([integers(4, 1), Buffer.from("options\0folder\0")]);
@@ -89,7 +89,7 @@ export function metallib(modules, sources) {
   const entries = modules.map(([name, module]) => {
     const tags = [
       tag("NAME", Buffer.from(`${name}\0`)),
-      tag("TYPE", integers(1, 2)),
+      tag("TYPE", integers(1, { kernel: 2, visible: 4 }[stage])),
       tag("HASH", createHash("sha256").update(module).digest()),
       tag("MDSZ", integers(8, module.length)),
       tag("OFFT", integers(8, 0, 0, offset)),
