@@ -5,8 +5,6 @@ import { describeCorpus, openCorpus } from "../support/corpus.js";
 import { dispatch, draw } from "../support/harness.js";
 import { attachmentsFor, vertexDescriptorFor } from "./any-state.js";
 
-const outOfScope = /air\.intersect|_render_command/;
-
 function isGraphics(library, { name, stage }) {
   if (stage !== "kernel") return stage === "vertex" || stage === "fragment";
   return library
@@ -38,11 +36,9 @@ describeCorpus(".", () => {
       for (const { name: file } of own) {
         const library = openCorpus(file);
         for (const info of library.functions.filter((it) => isGraphics(library, it))) {
-          await createPipeline(library, info).catch(({ message, diagnostics }) => {
-            // Only a refusal excuses a function, and only by its cause: `message` has its name too.
-            if (!diagnostics?.some((refusal) => outOfScope.test(refusal.message)))
-              failures.push(`${file} ${info.name}: ${message}`);
-          });
+          await createPipeline(library, info).catch(({ message }) =>
+            failures.push(`${file} ${info.name}: ${message}`),
+          );
         }
       }
       expect(failures).toEqual([]);
