@@ -214,6 +214,7 @@ uint32_t Inputs::addStageBuffer(const reference::Parameter& parameter) {
   const uint32_t buffer = addBuffer(
       {{parameter.element.name, isReal(parameter.type.scalar) ? "float4" : "int4", 0, 16, 0, {}}});
   dispatch_.textures[buffer].size = dispatch_.grid;
+  contents_[buffer].firstIndex = 4 * dispatch_.grid[0] * parameter.controlPoint;
   return buffer;
 }
 
@@ -282,7 +283,8 @@ uint64_t Inputs::value(Location location, Scalar scalar) {
   uint64_t bits = 0;
   for (uint32_t done = 0; done < byteSize(scalar);) {
     const uint32_t offset = location.offset + done;
-    const Field field = findField(contents.element, offset, scalar);
+    Field field = findField(contents.element, offset, scalar);
+    field.index += contents.firstIndex;
     const uint64_t piece =
         invent(contents, field) & reference::lowBits(field.isBool ? 1 : 8 * byteSize(field.scalar));
     bits |= (piece >> (8 * (offset - field.start))) << (8 * done);

@@ -40,6 +40,8 @@ private:
   struct Contents {
     reference::Member element;
     bool holdsSettings = false;
+    /// Where its indices start, so that the control points of an attribute differ.
+    uint32_t firstIndex = 0;
   };
 
   uint32_t count(const std::string& name, uint32_t otherwise);
