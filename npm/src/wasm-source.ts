@@ -1,7 +1,8 @@
 import { isArrayBuffer } from "./source.js";
 
-/** Where `core.wasm` is, its bytes, or the compiled module. */
-export type WasmSource = string | URL | BufferSource | WebAssembly.Module;
+/** Where `core.wasm` is, its bytes, or the compiled module, which may still be compiling. */
+export type WasmSource =
+  string | URL | BufferSource | WebAssembly.Module | Promise<WebAssembly.Module>;
 
 export interface TranslatorOptions {
   /** By default, the `core.wasm` beside the package's scripts. */

@@ -1,6 +1,7 @@
 // The built playground in headless Chromium. These are one test file, so as to share one browser.
 
 import "./site/preview.js";
+import "./site/stages.js";
 import "./site/files.js";
 import "./site/code.js";
 import "./site/keeping.js";

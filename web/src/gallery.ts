@@ -1,5 +1,6 @@
 import edges from "../gallery/edges.ll?raw";
 import litMesh from "../gallery/lit-mesh.ll?raw";
+import rings from "../gallery/rings.ll?raw";
 import silk from "../gallery/silk.ll?raw";
 import simdSum from "../gallery/simd-sum.ll?raw";
 import tiles from "../gallery/tiles.ll?raw";
@@ -41,5 +42,12 @@ export const gallery = new Map<string, Snapshot>([
   ],
   ["Image filter", example("edges.ll", edges, "edges", { "amount:float": { values: [0.5] } })],
   ["Texture array", example("tiles.ll", tiles, "tiles", { "tiles:uint": { values: [3] } })],
+  [
+    "SwiftUI effect",
+    example("rings.ll", rings, "rings", {
+      "arguments.amplitude:float": { values: [20] },
+      "arguments.spacing:float": { values: [9] },
+    }),
+  ],
   ["SIMD-group reduction", example("simd-sum.ll", simdSum, "simd_total")],
 ]);

@@ -15,7 +15,7 @@ const timeLimit = 30_000;
 const jobs = Math.min(Math.max(navigator.hardwareConcurrency - 1, 2), 6);
 
 const core = WebAssembly.compileStreaming(fetch(wasmUrl));
-const session = new Session(core.then((wasm) => createTranslator({ wasm, jobs, timeLimit })));
+const session = new Session(createTranslator({ wasm: core, jobs, timeLimit }));
 
 async function openLink(): Promise<boolean> {
   try {

@@ -21,6 +21,8 @@ export interface RenderPipelineDescriptor {
   fragment?: string;
   /** For both functions. */
   constants?: FunctionOptions["constants"];
+  /** For a fragment function that wraps a SwiftUI effect or a Core Image kernel. */
+  effect?: TranslateOptions["effect"];
   vertexDescriptor?: VertexDescriptor;
   /** By `[[color(n)]]`. */
   targets?: readonly (GPUColorTargetState | null)[];
@@ -57,6 +59,7 @@ export class RenderPipeline {
       vertex,
       fragment,
       constants,
+      effect,
       targets = [],
       depthStencil,
       primitive,
@@ -66,6 +69,7 @@ export class RenderPipeline {
     this.#names = { vertex, fragment };
     this.#options = {
       ...optionsOf({ constants }),
+      effect: structuredClone(effect),
       sampleCount: (multisample?.count ?? 1) as 1 | 4,
     };
     const probed = this.#translate({}, {}, probing);

@@ -40,6 +40,22 @@ describe("access", () => {
     await site.line("Translation", "OpEntryPoint Fragment").waitFor();
   });
 
+  test.each([
+    ["Width of the list", ".functions", 1],
+    ["Width of the source", ".source", 1],
+    ["Width of the preview", ".preview", -1],
+  ])("%s follows a drag", async (label, pane, sign) => {
+    const { mouse } = site.page;
+    const width = async () => (await site.page.locator(pane).boundingBox()).width;
+    const [before, { x, y }] = [await width(), await site.field(label).boundingBox()];
+    await mouse.move(x, y + 100);
+    await mouse.down();
+    await mouse.move(x + 40 * sign, y + 100);
+    await eventually(async () => expect(Math.abs((await width()) - before - 40)).toBeLessThan(2));
+    await mouse.move(x, y + 100);
+    await mouse.up();
+  });
+
   test("a narrow screen shows one panel at a time, and nothing sticks out", () =>
     withPage({ viewport: { width: 360, height: 700 } }, async (site) => {
       await site.page.goto(server.url);

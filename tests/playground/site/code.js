@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { example, kernels, partlyRefused } from "../../package/support/shaders.js";
-import { kernelLibrary, sources, withSources } from "../support/libraries.js";
+import { kernelLibrary, listing, sources, withSources } from "../support/libraries.js";
 import { eventually } from "../support/page.js";
 import { site } from "../support/site.js";
 
@@ -24,7 +24,7 @@ describe("the code", () => {
     await click("AIR", "%wave = call");
     await expectCounterparts("Translation", "sin(v");
     await click("Translation", "if i32(");
-    await expectCounterparts("AIR", "%more = icmp", "br i1 %more");
+    await expectCounterparts("AIR", "%i = phi", "%more = icmp", "br i1 %more");
     await site.tab("SPIR-V").click();
     await site.line("Translation", "OpCapability").waitFor();
     await click("AIR", "%push = fmul");
@@ -86,7 +86,7 @@ describe("the code", () => {
     const [first, second] = [kernels([["first", storing(11)]]), kernels([["second", storing(22)]])];
     await site.open("listing.ll", first);
     await site.editor("AIR").press("ControlOrMeta+a");
-    await site.page.keyboard.insertText(`0x0 -- first:\n${first}0x9 -- second:\n${second}`);
+    await site.page.keyboard.insertText(listing([first, second]));
     await site.select("second");
     await click("Translation", "= 22u");
     await expectCounterparts("AIR", "store i32 22");

@@ -13,16 +13,6 @@ import { eventually } from "../support/page.js";
 import { startServer } from "../support/server.js";
 import { site, withPage } from "../support/site.js";
 
-const listed = () =>
-  site
-    .rows()
-    .evaluateAll((rows) =>
-      rows.map((row) => [
-        row.children[1].textContent,
-        row.children[2].textContent,
-        row.children[0].ariaLabel,
-      ]),
-    );
 const selected = () =>
   site.page.getByRole("listbox").getByRole("option", { selected: true }).getAttribute("title");
 
@@ -30,20 +20,20 @@ describe("opening", () => {
   test("lists each function with its stage and status, and filters by status", async () => {
     await site.open("sprite.air", bitcode(example("sprite")));
     await eventually(async () =>
-      expect(await listed()).toEqual([
+      expect(await site.listed()).toEqual([
         ["sprite_vertex", "vertex", "translated"],
         ["sprite_fragment", "fragment", "translated"],
       ]),
     );
     await site.drop(site.region("Output"), "mixed.ll", partlyRefused);
     await eventually(async () =>
-      expect(await listed()).toEqual([
+      expect(await site.listed()).toEqual([
         ["bad", "kernel", "refused"],
         ["good", "kernel", "translated"],
       ]),
     );
     await site.button("1 refused").click();
-    expect(await listed()).toEqual([["bad", "kernel", "refused"]]);
+    expect(await site.listed()).toEqual([["bad", "kernel", "refused"]]);
   });
 
   test.each([
@@ -88,7 +78,7 @@ describe("opening", () => {
     const name = '<img src=x onerror="throw 1">';
     await site.open(`${name}.metallib`, kernelLibrary([[name], ["__proto__"], ["constructor"]]));
     await eventually(async () =>
-      expect(await listed()).toEqual(
+      expect(await site.listed()).toEqual(
         [name, "__proto__", "constructor"].map((it) => [it, "kernel", "translated"]),
       ),
     );
@@ -117,7 +107,7 @@ describe("opening", () => {
     expect(await site.rows().count()).toBeLessThan(60);
 
     await site.field("Search functions").fill("KERNEL _0123");
-    expect((await listed()).map(([name]) => name)).toEqual(
+    expect((await site.listed()).map(([name]) => name)).toEqual(
       [...Array(10).keys()].map((last) => `fill_0123${last}`),
     );
     await site.field("Search functions").press("ArrowDown");

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
-import { deflateSync, strToU8, unzipSync } from "fflate";
+import { deflateSync, inflateSync, strToU8, unzipSync } from "fflate";
 import { createTranslator } from "metal2vulkan";
 import { validate } from "../../package/support/run.js";
 import { example, inCheckout } from "../../package/support/shaders.js";
-import { kernelLibrary } from "../support/libraries.js";
+import { kernelLibrary, listing } from "../support/libraries.js";
 import { eventually } from "../support/page.js";
 import { silk } from "../support/silk.js";
 import { expectPicture, server, site, withPage } from "../support/site.js";
@@ -82,10 +82,23 @@ describe("links", () => {
     });
   });
 
+  test("a link holds the guessed inputs, which a later release may guess otherwise", async () => {
+    await site.open("saxpy.ll", example("saxpy"));
+    await site.field("x").selectOption("wave");
+    await site.page.locator('.preview[aria-busy="false"]').waitFor();
+    const payload = Buffer.from((await site.link()).split("#v1.")[1], "base64url");
+    expect(JSON.parse(Buffer.from(inflateSync(payload))).preview.inputs).toEqual({
+      "a:float": { source: "value", values: [1] },
+      "count:uint": { source: "thread count" },
+      "x:float[]": { source: "wave" },
+      "y:float[]": { source: "0, 1, 2…" },
+    });
+  });
+
   test("a pair from two modules goes into one link", async () => {
     const text = readFileSync(inCheckout("web/gallery/lit-mesh.ll"), "utf8");
     const only = (other) => text.replace(new RegExp(`^!air\\.${other} = .*$`, "m"), "");
-    await site.open("pair.ll", `0x0 -- a:\n${only("fragment")}0x1 -- b:\n${only("vertex")}`);
+    await site.open("pair.ll", listing([only("fragment"), only("vertex")]));
     await site.field("Picture size").selectOption("64");
     await site.field("Mesh").selectOption("cube");
     await site.page.locator('.preview[aria-busy="false"]').waitFor();

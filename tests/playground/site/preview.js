@@ -14,18 +14,23 @@ import {
   varyingOut,
 } from "../../gpu/support/air.js";
 import { seeded, times } from "../../gpu/support/random.js";
+import { samplerOperand } from "../../gpu/support/sampler.js";
 import { example, kernels } from "../../package/support/shaders.js";
 import { launch } from "../../tools/browser.js";
-import { eventually, Playground, png } from "../support/page.js";
+import { eventually, Playground } from "../support/page.js";
 import { silk } from "../support/silk.js";
-import { expectPicture, server, site, withPage } from "../support/site.js";
+import {
+  column,
+  dropPicture,
+  expectPicture,
+  server,
+  shrink,
+  site,
+  size,
+  withPage,
+} from "../support/site.js";
 
-const size = 64;
 const backdrop = [18, 20, 28];
-const shrink = () => site.field("Picture size").selectOption(String(size));
-const dropPicture = (target, paint) =>
-  site.drop(target, "picture.png", png(size, paint), "image/png");
-const column = async (index) => (await site.table("Buffers")).map((row) => Number(row[index]));
 
 const dot = (a, b) => a.reduce((sum, lane, at) => sum + lane * b[at], 0);
 const unit = (v) => v.map((lane) => lane / Math.sqrt(dot(v, v)));
@@ -39,6 +44,18 @@ function lit(normal, shininess) {
     (lane) => 255 * (lane * (0.125 + Math.max(dot(normal, light), 0)) + gloss),
   );
 }
+
+const corners = {
+  stage: "vertex",
+  name: "corners",
+  args: [
+    device("positions", "float4"),
+    device("texCoords", "float2"),
+    builtin("id", "uint", "vertex_id"),
+  ],
+  outputs: [builtin("position", "float4", "position"), varyingOut("uv", "float2")],
+  body: `${load("%position", "<4 x float>", "%positions", "%id")}\n${load("%uv", "<2 x float>", "%texCoords", "%id")}\nreturn`,
+};
 
 describe("the preview", () => {
   test("opens on the first example, and follows time, numbers, colours and constants", async () => {
@@ -170,17 +187,6 @@ describe("the preview", () => {
   });
 
   test("fills vertex buffers from the mesh, and pairs a vertex function with the fragment function that fits", async () => {
-    const vertex = {
-      stage: "vertex",
-      name: "corners",
-      args: [
-        device("positions", "float4"),
-        device("texCoords", "float2"),
-        builtin("id", "uint", "vertex_id"),
-      ],
-      outputs: [builtin("position", "float4", "position"), varyingOut("uv", "float2")],
-      body: `${load("%position", "<4 x float>", "%positions", "%id")}\n${load("%uv", "<2 x float>", "%texCoords", "%id")}\nreturn`,
-    };
     const fragment = (name, varying) => ({
       stage: "fragment",
       name,
@@ -190,7 +196,7 @@ describe("the preview", () => {
     });
     await site.open(
       "pair.ll",
-      airModule({ functions: [vertex, fragment("unrelated", "st"), fragment("gradient", "uv")] }),
+      airModule({ functions: [corners, fragment("unrelated", "st"), fragment("gradient", "uv")] }),
     );
     await shrink();
     await site.field("Mesh scale").fill("0.5");
@@ -212,6 +218,25 @@ describe("the preview", () => {
       inside(() => [255, 255, 255]),
       0,
     );
+  });
+
+  test("gives texture coordinates in pixels to a function that samples so", async () => {
+    const fragment = {
+      stage: "fragment",
+      name: "copy",
+      args: [varyingIn("uv", "float2"), texture("image", "float", "sample")],
+      outputs: [color("color", "float4", 0)],
+      body: `%pair = call { <4 x float>, i8 } @air.sample_texture_2d.v4f32(ptr addrspace(1) %image, ${samplerOperand({ pixel: true })}, <2 x float> %uv, i1 true, <2 x i32> zeroinitializer, i1 true, float 0.0, float 0.0, i32 0)
+        %color = extractvalue { <4 x float>, i8 } %pair, 0
+        return`,
+    };
+    await site.open("pixels.ll", airModule({ functions: [fragment, corners] }));
+    await shrink();
+    const paint = (x, y) => [4 * x, 4 * y, 70];
+    await dropPicture(site.button("Choose a picture for image"), paint);
+    await expectPicture(size, paint, 0);
+    await site.field("Texture coordinates in pixels").uncheck();
+    await expectPicture(size, () => paint(0, 0), 0);
   });
 
   test("shows a reduction's buffers as a table, for the dispatch that is chosen", async () => {

@@ -35,6 +35,10 @@ export const withSources = (archive) => metallib([["marked", bitcode(marked)]], 
 export const kernelLibrary = (entries, declarations) =>
   metallib(entries.map((entry) => [entry[0], bitcode(kernels([entry], declarations))]));
 
+/** Modules as `metal-objdump` prints a library. */
+export const listing = (modules) =>
+  modules.map((text, at) => `0x${at} -- module${at}:\n${text}`).join("");
+
 /** Kernels from `fill_00000` on. A name's bytes stand plainly in the bitcode. */
 export function manyKernels(count) {
   const template = bitcode(kernels([["fill_#####"]]));

@@ -52,6 +52,8 @@ export class Playground {
       "console",
       (message) => message.type() === "error" && this.complaints.push(message.text()),
     );
+    // Playwright takes a moment to start intercepting, and a key press would not wait for it.
+    page.on("filechooser", () => undefined);
     page.on("request", (request) => this.requests.push(request.url()));
     page.on("dialog", (dialog) => {
       this.asked++;
@@ -110,6 +112,16 @@ export class Playground {
       [name, Buffer.from(contents).toString("base64"), type],
     );
   }
+
+  /** The name, stage and status of each function in view. */
+  listed = () =>
+    this.rows().evaluateAll((rows) =>
+      rows.map(({ children: [status, name, stage] }) => [
+        name.textContent,
+        stage.textContent,
+        status.ariaLabel,
+      ]),
+    );
 
   async select(name) {
     await this.field("Search functions").fill(name);

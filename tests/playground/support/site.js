@@ -2,7 +2,7 @@
 
 import { afterAll, afterEach, beforeAll, expect } from "@jest/globals";
 import { launch } from "../../tools/browser.js";
-import { eventually, Playground } from "./page.js";
+import { eventually, Playground, png } from "./page.js";
 import { startServer } from "./server.js";
 
 export let server;
@@ -36,6 +36,14 @@ export async function withPage(options, use) {
     await other.page.close();
   }
 }
+
+/** The smallest picture, which `shrink` chooses. */
+export const size = 64;
+export const shrink = () => site.field("Picture size").selectOption(String(size));
+export const dropPicture = (target, paint) =>
+  site.drop(target, "picture.png", png(size, paint), "image/png");
+export const column = async (index) =>
+  (await site.table("Buffers")).map((row) => Number(row[index]));
 
 /** Waits until each pixel is within `tolerance` of `color(x, y)`, where that gives one. */
 export function expectPicture(size, color, tolerance, of = site) {

@@ -2,6 +2,7 @@
 // links, so a change that old ones would not survive needs a new version beside this one.
 
 import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
+import type { EffectOptions } from "metal2vulkan/worker";
 import {
   defaultSettings,
   type InputSetting,
@@ -79,6 +80,15 @@ function record<T>(value: unknown, read: (member: unknown) => T): Record<string,
   );
 }
 
+function readEffect(value: unknown): EffectOptions {
+  const { images, fill, destination } = object(value);
+  return {
+    images: Array.isArray(images) ? images.flatMap((image) => text(image) ?? []) : undefined,
+    fill: flag(fill),
+    destination: flag(destination),
+  };
+}
+
 function readOptions(given: Record<string, unknown>): PageOptions {
   const texts = (value: unknown) => record(value, (member) => text(member) ?? "");
   return {
@@ -91,6 +101,7 @@ function readOptions(given: Record<string, unknown>): PageOptions {
     flipY: flag(given.flipY) ?? true,
     wordAccess: flag(given.wordAccess) ?? false,
     textureFormats: texts(given.textureFormats),
+    effects: record(given.effects, readEffect),
     webGpuDevice: oneOf(given.webGpuDevice, ["core", "f16"] as const) ?? "any",
     profile: text(given.profile) ?? "",
     more: text(given.more) ?? "",
@@ -111,6 +122,7 @@ function readPreview(given: Record<string, unknown>): PreviewSettings {
     partner: text(given.partner),
     mesh: oneOf(given.mesh, meshNames),
     meshScale: real(given.meshScale),
+    pixelUvs: flag(given.pixelUvs),
     threads: grid(given.threads),
     threadgroup: grid(given.threadgroup),
     elements: count(given.elements, maxElements),

@@ -5,7 +5,18 @@ import type { Result } from "./session";
 export const isListing = (text: string) => /^0x.* -- /m.test(text);
 
 export function toListing(modules: string[]): string {
-  return modules.map((text) => `0x0 -- module:\n${text.trimEnd()}\n`).join("");
+  return modules
+    .map((text) => `${isListing(text) ? "" : "0x0 -- module:\n"}${text.trimEnd()}\n`)
+    .join("");
+}
+
+/** Counts from 1, and is 0 if the text has no such line. */
+export function lineOfFunction(air: string, keyword: "define" | "declare", name: string): number {
+  const heads = [`@${name}(`, `@"${name}"(`];
+  if (!heads.some((head) => air.includes(head))) return 0;
+  const isHead = (line: string) =>
+    line.startsWith(`${keyword} `) && heads.some((head) => line.includes(head));
+  return air.split("\n").findIndex(isHead) + 1;
 }
 
 /** Makes lines that count from the start of a module count from that of the listing which holds it. */

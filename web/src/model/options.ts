@@ -1,6 +1,11 @@
 // The option controls, and the translator's options that they stand for.
 
-import { type Signature, type TranslateOptions, TranslationError } from "metal2vulkan/worker";
+import {
+  type EffectOptions,
+  type Signature,
+  type TranslateOptions,
+  TranslationError,
+} from "metal2vulkan/worker";
 import { own } from "../own";
 
 /** The WebGPU features of each device on offer. */
@@ -22,6 +27,8 @@ export interface PageOptions {
   flipY: boolean;
   wordAccess: boolean;
   textureFormats: Record<string, string>;
+  /** By the function's name. */
+  effects: Record<string, EffectOptions>;
   webGpuDevice: keyof typeof webGpuDevices;
   /** A Khronos profiles JSON, or "" for a device that has whatever the function needs. */
   profile: string;
@@ -39,6 +46,7 @@ export const defaultOptions: PageOptions = {
   flipY: true,
   wordAccess: false,
   textureFormats: {},
+  effects: {},
   webGpuDevice: "any",
   profile: "",
   more: "",
@@ -100,9 +108,13 @@ export function givenConstants(
   );
 }
 
-/** WGSL must know the formats of writable textures, which only a signature can name. */
-export function toTranslateOptions(options: PageOptions, signature?: Signature): TranslateOptions {
+/** For one function, or else only what all share: an effect's options and the formats of textures are its own. */
+export function toTranslateOptions(
+  options: PageOptions,
+  subject?: { name: string; signature?: Signature },
+): TranslateOptions {
   const { target, profile, more } = options;
+  const signature = subject?.signature;
   const formats = (signature && target === "wgsl" ? writableTextures(signature) : []).map(
     ({ name, formats }) => [
       name,
@@ -117,6 +129,7 @@ export function toTranslateOptions(options: PageOptions, signature?: Signature):
     exactGrid: options.exactGrid,
     wordAccess: options.wordAccess,
     textureFormats: Object.fromEntries(formats) as Record<string, string>,
+    effect: subject && own(options.effects, subject.name),
     ...(target === "wgsl"
       ? { webgpu: { features: webGpuDevices[options.webGpuDevice] } }
       : {

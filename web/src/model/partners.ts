@@ -1,6 +1,7 @@
 // Finds the functions that a vertex or a fragment function can draw with.
 
 import { type Pipeline, TranslationError, type TypeLayout } from "metal2vulkan/worker";
+import { samplesInPixels } from "../preview/meshes";
 import { statusOf } from "./translate-each";
 import type { Entry } from "./workspace";
 
@@ -18,14 +19,16 @@ function hasMatrix({ type, members }: TypeLayout): boolean {
   return members ? members.some(hasMatrix) : type.endsWith("4x4");
 }
 
-/** A full-screen triangle serves a function that reads only texture coordinates. */
-function needsMesh({ vertex, layout }: Pipeline): boolean {
+/** A full-screen triangle serves a function that reads only texture coordinates from 0 to 1. */
+function needsMesh({ vertex, fragment, layout }: Pipeline): boolean {
   const transforms = vertex.reflection.bindings.some(
     (it) => it.kind === "buffer" && hasMatrix(it.layout),
   );
   return (
     layout.varyings.length > 0 &&
-    (transforms || layout.varyings.some(({ type }) => !type.endsWith("2")))
+    (transforms ||
+      samplesInPixels(fragment.reflection) ||
+      layout.varyings.some(({ type }) => !type.endsWith("2")))
   );
 }
 

@@ -1,9 +1,21 @@
 // What the page shows, and everything that the user can do to it. Each change cancels the work that
 // it outdates.
 
-import type { AsyncTranslator, Diagnostic, Signature, Translation } from "metal2vulkan/worker";
+import type {
+  AsyncTranslator,
+  Diagnostic,
+  Reflection,
+  Signature,
+  Translation,
+} from "metal2vulkan/worker";
 import { Clock } from "../preview/clock";
-import { defaultSettings, type PreviewSettings, sharedSettings } from "../preview/settings";
+import type { Plan } from "../preview/protocol";
+import {
+  defaultSettings,
+  type PreviewSettings,
+  sharedSettings,
+  withGuesses,
+} from "../preview/settings";
 import { fileStem, save, zipAll } from "./download";
 import type { Snapshot, View } from "./link";
 import { isListing, shiftLines, toListing } from "./listing";
@@ -12,7 +24,7 @@ import { findPartners, type Partners } from "./partners";
 import { type Unpacked, unpackSources } from "./sources";
 import { Store } from "./store";
 import { diagnosticsOf, statusOf, translateEach } from "./translate-each";
-import { type Entry, Module, Unit, Workspace } from "./workspace";
+import { type Entry, isCallable, Module, Unit, Workspace } from "./workspace";
 
 /** The core's memory is 1 GB, and it keeps a copy of the input. */
 const maxFileBytes = 1 << 29;
@@ -57,7 +69,23 @@ export interface State {
   notice?: Notice;
 }
 
+/** A library may begin with helpers, which C++ has mangled and which have nothing to show. */
+function firstToShow(entries: readonly Entry[]): Entry | undefined {
+  return (
+    entries.find((entry) => !isCallable(entry)) ??
+    entries.find(({ name }) => !name.startsWith("_Z")) ??
+    entries[0]
+  );
+}
+
+function record(unit: Unit, name: string, diagnostics: Diagnostic[], reflection?: Reflection) {
+  unit.statuses.set(name, statusOf(diagnostics));
+  if (reflection?.effect) unit.effects.add(name);
+}
+
 export class Session extends Store<State> {
+  /** What the preview on show was made from. */
+  plan: Plan | undefined;
   readonly clock = new Clock(!matchMedia("(prefers-reduced-motion: reduce)").matches);
   readonly #translator: Promise<AsyncTranslator>;
   #opening = new AbortController();
@@ -102,7 +130,7 @@ export class Session extends Store<State> {
       return new Uint8Array(await file.arrayBuffer());
     };
     return this.#open(name, readBytes, undefined, {
-      options: { ...options, constants: {}, textureFormats: {} },
+      options: { ...options, constants: {}, textureFormats: {}, effects: {} },
       preview: { ...defaultSettings, size: preview.size },
     });
   }
@@ -111,14 +139,22 @@ export class Session extends Store<State> {
     return this.#open(name, () => Promise.resolve(new TextEncoder().encode(air)), entry, settings);
   }
 
-  /** Holds the AIR of the selected function and of its partner, and not the whole file. */
+  /** Holds the AIR of the selected function, its partner and their callees, and not the whole file. */
   async snapshot(): Promise<Snapshot | undefined> {
-    const { workspace, entry, module, view, options, preview } = this.state;
+    const { workspace, entry, module, result, view, options, preview } = this.state;
     if (!workspace || !module) return undefined;
     const { partner } = this;
-    const texts = new Set([module.text, ...(partner ? [await workspace.textOf(partner)] : [])]);
-    const air = texts.size === 1 ? module.text : toListing([...texts]);
-    const settings = { ...preview, time: this.clock.time, partner: partner?.name ?? "" };
+    const texts = [
+      ...new Set([module.text, ...(partner ? [await workspace.textOf(partner)] : [])]),
+    ];
+    const linked = result?.translation?.reflection.linkedFunctions?.map(({ name }) => name);
+    texts.push(...(await workspace.calleesOf(texts, linked ?? [])));
+    const air = texts.length === 1 ? module.text : toListing(texts);
+    const settings = {
+      ...withGuesses(preview, this.plan),
+      time: this.clock.time,
+      partner: partner?.name ?? "",
+    };
     return {
       name: workspace.name,
       air,
@@ -178,7 +214,10 @@ export class Session extends Store<State> {
     const { entry, options, signature } = this.state;
     if (!entry) return;
     try {
-      const binary = { ...toTranslateOptions(options, signature), target: "spirv" } as const;
+      const binary = {
+        ...toTranslateOptions(options, { name: entry.name, signature }),
+        target: "spirv",
+      } as const;
       save(
         `${fileStem(entry.name)}.spv`,
         (await entry.unit.library.translate(entry.name, binary)).code,
@@ -232,7 +271,8 @@ export class Session extends Store<State> {
       this.#zipping.abort();
       this.state.workspace?.close();
       const workspace = new Workspace(name, translator, start);
-      const entry = workspace.entries.find((it) => it.name === selected) ?? workspace.entries[0];
+      const entry =
+        workspace.entries.find((it) => it.name === selected) ?? firstToShow(workspace.entries);
       const module = start instanceof Module ? start : undefined;
       const blank = {
         signature: undefined,
@@ -329,7 +369,7 @@ export class Session extends Store<State> {
       if (module.errors.length > 0 && this.state.result?.name === name) return;
       result.air = module.errors.length > 0 ? "" : module.text;
       signature = await unit.library.describe(name, { signal });
-      const own = { ...toTranslateOptions(options, signature), target: options.target };
+      const own = { ...toTranslateOptions(options, { name, signature }), target: options.target };
       result.translation = await unit.library.translate(name, { ...own, lineMap: true, signal });
       result.diagnostics = result.translation.diagnostics;
     } catch (error) {
@@ -337,7 +377,7 @@ export class Session extends Store<State> {
       result.diagnostics = diagnosticsOf(error);
     }
     if (isListing(result.air)) shiftLines(result, await unit.library.disassemble(name, { signal }));
-    unit.statuses.set(name, statusOf(result.diagnostics));
+    record(unit, name, result.diagnostics, result.translation?.reflection);
     this.update({ module, signature, result });
   }
 
@@ -348,8 +388,8 @@ export class Session extends Store<State> {
       const names = unit.library.functions
         .map(({ name }) => name)
         .filter((name) => !unit.statuses.has(name));
-      translateEach(unit, names, this.state.options, signal, ({ name, diagnostics }) => {
-        unit.statuses.set(name, statusOf(diagnostics));
+      translateEach(unit, names, this.state.options, signal, (result) => {
+        record(unit, result.name, result.diagnostics, result.ok ? result.reflection : undefined);
         this.#showProgress();
       }).catch((error: unknown) => {
         if (signal.aborted) return;

@@ -13,7 +13,9 @@ export const fileTargetOf = ({ target }: PageOptions): Target =>
 
 export function statusOf(diagnostics: readonly Diagnostic[]): Status {
   const error = diagnostics.find(({ severity }) => severity === "error");
-  return !error ? "translated" : error.code.endsWith("-required") ? "needs-option" : "refused";
+  if (!error) return "translated";
+  if (error.code === "not-an-entry-point") return "called";
+  return error.code.endsWith("-required") ? "needs-option" : "refused";
 }
 
 export function diagnosticsOf(error: unknown): Diagnostic[] {
@@ -31,19 +33,24 @@ export async function translateEach(
   onResult: (result: FunctionResult) => void,
 ): Promise<void> {
   const target = fileTargetOf(options);
-  const needFormats: string[] = [];
-  await library.translateAll(names, {
-    ...toTranslateOptions(options),
-    target,
-    signal,
-    onProgress({ result }) {
-      if (result.diagnostics.some(({ code }) => code === "format-required"))
-        needFormats.push(result.name);
-      else onResult(result);
+  const isOwn = (name: string) => Object.hasOwn(options.effects, name);
+  const withOwnOptions = names.filter(isOwn);
+  await library.translateAll(
+    names.filter((name) => !isOwn(name)),
+    {
+      ...toTranslateOptions(options),
+      target,
+      signal,
+      onProgress({ result }) {
+        if (result.diagnostics.some(({ code }) => code === "format-required"))
+          withOwnOptions.push(result.name);
+        else onResult(result);
+      },
     },
-  });
-  for (const name of needFormats) {
-    const own = toTranslateOptions(options, await library.describe(name, { signal }));
+  );
+  for (const name of withOwnOptions) {
+    const signature = await library.describe(name, { signal });
+    const own = toTranslateOptions(options, { name, signature });
     (await library.translateAll([name], { ...own, target, signal })).forEach(onResult);
   }
 }

@@ -8,26 +8,40 @@ import {
   type Stage,
   TranslationError,
 } from "metal2vulkan/worker";
+import type { LibraryFiles } from "../preview/protocol";
+import { lineOfFunction } from "./listing";
 
-export type Status = "translated" | "needs-option" | "refused";
+export type Status = "translated" | "needs-option" | "refused" | "called";
+
+const callableStages: readonly Stage[] = ["visible", "extern", "export", "intersection"];
+
+/** Whether another function may call it. An effect is such a function too. */
+export const isCallable = ({ stage }: { stage: Stage }) => callableStages.includes(stage);
 
 /** A library, with what is known of its functions under the current options. */
 export class Unit {
   static #count = 0;
   readonly id = Unit.#count++;
   readonly statuses = new Map<string, Status>();
+  /** The functions that have turned out to be SwiftUI effects or Core Image kernels. */
+  readonly effects = new Set<string>();
   /** Stops the translation of all its functions. */
   survey: AbortController | undefined;
 
   private constructor(
     readonly library: AsyncLibrary,
-    readonly bytes: Uint8Array,
+    readonly files: LibraryFiles,
   ) {}
 
-  static async open(translator: AsyncTranslator, input: Uint8Array | string, signal: AbortSignal) {
+  static async open(
+    translator: AsyncTranslator,
+    input: Uint8Array | string,
+    signal: AbortSignal,
+    libraries: Uint8Array[] = [],
+  ) {
     const bytes = typeof input === "string" ? new TextEncoder().encode(input) : input;
-    const library = await translator.open(bytes, { signal });
-    if (library.functions.length > 0) return new Unit(library, bytes);
+    const library = await translator.open(bytes, { signal, libraries });
+    if (library.functions.length > 0) return new Unit(library, { bytes, libraries });
     library.close();
     const hint = "AIR names them in !air.kernel, !air.vertex and !air.fragment";
     throw new TranslationError([
@@ -107,6 +121,22 @@ export class Workspace {
     return this.#editedAs(unit)?.text ?? (await unit.library.disassemble(name));
   }
 
+  /** The file's other modules that these call, by name or as one of `linked`, directly or not. */
+  async calleesOf(modules: string[], linked: readonly string[]): Promise<string[]> {
+    const library = this.#base?.library;
+    if (!library) return [];
+    const callable = library.functions.filter(isCallable).map(({ name }) => name);
+    const texts = [...modules];
+    const isNeeded = (name: string) =>
+      !texts.some((text) => lineOfFunction(text, "define", name)) &&
+      (linked.includes(name) || texts.some((text) => lineOfFunction(text, "declare", name)));
+    for (let name; (name = callable.find(isNeeded)) !== undefined;) {
+      callable.splice(callable.indexOf(name), 1);
+      texts.push(await library.disassemble(name));
+    }
+    return texts.slice(modules.length);
+  }
+
   async moduleOf({ name, unit }: Entry, signal: AbortSignal): Promise<Module> {
     const edited = this.#editedAs(unit);
     if (edited) return edited;
@@ -127,7 +157,7 @@ export class Workspace {
         module.replaces ??= await this.#namesIn(module.original, signal);
         const unit =
           module.isEdited || !this.#base
-            ? await Unit.open(this.#translator, text, signal)
+            ? await Unit.open(this.#translator, text, signal, this.#librariesFor(module))
             : undefined;
         module.unit?.close();
         module.unit = unit;
@@ -143,6 +173,15 @@ export class Workspace {
 
   close(): void {
     for (const unit of this.units) unit.close();
+  }
+
+  /** An edited module may call what the rest of its file defines. */
+  #librariesFor({ replaces }: Module): Uint8Array[] {
+    const base = this.#base;
+    const hasCallees = base?.library.functions.some(
+      (it) => isCallable(it) && !replaces?.has(it.name),
+    );
+    return base && hasCallees ? [base.files.bytes] : [];
   }
 
   #editedAs(unit: Unit): Module | undefined {

@@ -1,6 +1,6 @@
 // The page's end of the preview. The worker has one request at a time, and only the newest waits.
 
-import { type Frame, type Job, problem, type Request } from "./protocol";
+import { type Frame, type Job, type LibraryFiles, problem, type Request } from "./protocol";
 
 const timeLimit = 30_000;
 /** How long a job that nobody wants any more may keep the next one waiting. */
@@ -8,8 +8,8 @@ const patience = 2_000;
 
 export interface Order {
   job: Job;
-  /** The bytes of the job's libraries, by their ids. */
-  libraries: ReadonlyMap<number, Uint8Array>;
+  /** The job's libraries, by their ids. */
+  libraries: ReadonlyMap<number, LibraryFiles>;
   images: ReadonlyMap<string, ImageBitmap>;
 }
 

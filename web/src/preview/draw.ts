@@ -4,12 +4,13 @@ import type { StageVariable } from "metal2vulkan";
 import { createHost, type RenderPipeline, type VertexDescriptor } from "metal2vulkan/webgpu";
 import { allLeavesOf, Inputs } from "./inputs";
 import { isReal, shapeOf } from "./layout";
-import { meaningOf, Mesh } from "./meshes";
+import { meaningOf, Mesh, samplesInPixels } from "./meshes";
 import { pictureOfTexture } from "./outputs";
 import { chooseView, type Program } from "./program";
+import type { Job } from "./protocol";
 import { textureUsage } from "./resources";
 import type { PreviewSettings } from "./settings";
-import { type Located, pairOf } from "./stages";
+import { type Located, pairOf, reflect } from "./stages";
 import { byteFormats, wordFormats } from "./textures";
 
 const backdrop = [0.07, 0.08, 0.11, 1];
@@ -67,19 +68,19 @@ function guessMesh({ vertex, fragment }: RenderPipeline["reflection"], settings:
   const takesPixels = !turns && leaves.some(({ name }) => /viewport|resolution/i.test(name));
   const solid = fragment?.bindings.some(({ kind }) => kind === "texture") ? "cube" : "torus";
   const name = settings.mesh ?? (turns ? solid : takesPixels ? "triangle" : "quad");
-  return { name, scale: settings.meshScale ?? (takesPixels ? settings.size / 2 : 1), turns };
+  const scale = settings.meshScale ?? (takesPixels ? settings.size / 2 : 1);
+  const pixelUvs = settings.pixelUvs ?? (fragment !== undefined && samplesInPixels(fragment));
+  return { name, scale, pixelUvs, turns };
 }
 
 export function drawProgram(
   device: GPUDevice,
   vertex: Located | undefined,
   fragment: Located,
-  constants: Record<string, string>,
+  job: Job,
 ): Program {
-  const reflect = ({ library, name }: Located) =>
-    library.translate(name, { constants, unsetConstants: "undefined", validate: false }).reflection;
-  const attributes = vertex ? located(reflect(vertex).inputs) : [];
-  const colors = located(reflect(fragment).outputs).filter(({ index }) => !index);
+  const attributes = vertex ? located(reflect(vertex, job).inputs) : [];
+  const colors = located(reflect(fragment, job).outputs).filter(({ index }) => !index);
   const formats = Array.from(
     { length: Math.max(0, ...colors.map(({ location }) => location + 1)) },
     (_, at) => {
@@ -91,9 +92,10 @@ export function drawProgram(
 
   const host = createHost(device, pairOf(vertex, fragment));
   const pipeline = host.renderPipeline({
-    vertex: (vertex ?? fragment).name,
+    vertex: vertex?.name,
     fragment: fragment.name,
-    constants,
+    constants: job.constants,
+    effect: job.effect,
     vertexDescriptor: describeVertices(attributes),
     targets: formats.map((format) => (format ? { format } : null)),
     depthStencil: { format: depthFormat, depthWriteEnabled: true, depthCompare: "less-equal" },
@@ -137,7 +139,11 @@ export function drawProgram(
 
       const choice = vertex && guessMesh(pipeline.reflection, settings);
       const mesh =
-        choice && resources.keep(["mesh", choice], () => new Mesh(choice.name, choice.scale));
+        choice &&
+        resources.keep(
+          ["mesh", choice, size],
+          () => new Mesh(choice.name, choice.scale, choice.pixelUvs ? size : 1),
+        );
       if (mesh && attributes.length > 0) {
         const vertices = resources.keep(["attributes", mesh.key, attributes], () =>
           resources.upload(attributesOf(attributes, mesh)),

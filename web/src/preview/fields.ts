@@ -10,6 +10,8 @@ import type { InputSetting, PreviewSettings, Triple } from "./settings";
 export interface FieldContext {
   settings: PreviewSettings;
   stage: string;
+  /** An effect measures in pixels, where other functions tend to measure in fractions of the picture. */
+  isEffect: boolean;
   /** The pixels of a draw, or the threads of a dispatch. */
   extent: Triple;
   /** Whether some matrix of the function has a name that takes in the camera's place. */
@@ -38,11 +40,13 @@ function guessMatrix({ name, shape }: Leaf, { stage, hasView }: FieldContext): s
   return named ?? "identity";
 }
 
-function guessSource({ name, shape }: Leaf, { stage }: FieldContext): string {
+function guessSource({ name, shape }: Leaf, { stage, isEffect }: FieldContext): string {
   if (shape.scalar === "bool") return "value";
   if (shape.rows > 1) {
     if (isReal(shape) && shape.rows > 2 && /colou?r|tint|albedo/i.test(name)) return "color";
     if (shape.rows === 4 && /bounds|rect|extent/i.test(name)) return "bounds";
+    if (isEffect && isReal(shape) && shape.rows > 2) return "color";
+    if (isEffect && /origin|cent|touch|point|position|location/i.test(name)) return "center";
     const isPart = /texel|pixel|block|tile|step|cell/i.test(name);
     return !isPart && /resolution|size|viewport|dimension/i.test(name) ? "size" : "value";
   }
@@ -53,14 +57,31 @@ function guessSource({ name, shape }: Leaf, { stage }: FieldContext): string {
   return counts ? "thread count" : "value";
 }
 
-function guessValues({ name, shape }: Leaf, source: string, { stage, settings }: FieldContext) {
+/** Neighbours differ, so that a blend of two shows. */
+const colors = [
+  [1, 0.8, 0.6, 1],
+  [0.2, 0.3, 0.7, 1],
+  [0.3, 0.7, 0.4, 1],
+];
+
+function guessValues(
+  { name, shape, offset, layout }: Leaf,
+  source: string,
+  { stage, isEffect, settings }: FieldContext,
+) {
   const lanes = (...values: number[]) =>
     Array.from({ length: shape.rows }, (_, lane) => values[lane] ?? values.at(-1) ?? 0);
   if (shape.columns > 1) return matrixFrom("identity", settings, shape.columns, shape.rows);
-  if (source === "color") return lanes(1, 0.8, 0.6, 1);
-  if (shape.scalar === "bool" || /offset|start|base|index|seed/i.test(name)) return lanes(0);
-  if (!isReal(shape)) return lanes(1);
+  if (source === "color")
+    return lanes(...(colors[Math.floor(offset / layout.size) % colors.length] ?? []));
+  if (shape.scalar === "bool" || /offset|start|seed/i.test(name)) return lanes(0);
+  if (!isReal(shape)) return lanes(/base|index/i.test(name) ? 0 : 1);
   if (/texel/i.test(name)) return lanes(1 / settings.size);
+  if (/pixel|cell|block/i.test(name)) return lanes((isEffect ? settings.size : 1) / 32);
+  if (isEffect && /radius|size|amplitude|distance|length|frequency/i.test(name)) return lanes(8);
+  // Without a name it may be a count, which a fraction would make 0.
+  if (isEffect && /^argument\d+$/.test(name)) return lanes(4);
+  if (isEffect && /speed|velocity/i.test(name)) return lanes(settings.size / 2);
   if (shape.rows > 2 && /dir|light/i.test(name)) return lanes(0.4, 0.7, 0.6, 0);
   return lanes(stage === "kernel" || /scale|aspect|opacity|alpha/i.test(name) ? 1 : 0.5);
 }
@@ -70,7 +91,7 @@ function sourcesFor(shape: Shape): string[] {
   if (shape.scalar === "bool") return ["value"];
   if (shape.rows === 1) return ["value", "time", "width", "height", "thread count"];
   const color = isReal(shape) && shape.rows > 2 ? ["color"] : [];
-  return ["value", ...color, "size", ...(shape.rows === 4 ? ["bounds"] : [])];
+  return ["value", ...color, "size", "center", ...(shape.rows === 4 ? ["bounds"] : [])];
 }
 
 function computed(source: string, { columns, rows }: Shape, { settings, extent }: FieldContext) {
@@ -83,6 +104,7 @@ function computed(source: string, { columns, rows }: Shape, { settings, extent }
     height: [height],
     "thread count": [width * height * depth],
     size: [width, height, depth, 1].slice(0, rows),
+    center: [width / 2, height / 2, depth / 2, 1].slice(0, rows),
     bounds: [0, 0, width, height],
   };
   return own(bySource, source);

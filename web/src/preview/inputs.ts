@@ -176,6 +176,7 @@ export class Inputs {
     return {
       settings: this.#scene.settings,
       stage: reflection.stage,
+      isEffect: reflection.effect !== undefined,
       extent: this.#extent,
       hasView,
     };

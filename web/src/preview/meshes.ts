@@ -1,5 +1,6 @@
 // The stock meshes, as lists of triangles that wind counter-clockwise seen from outside.
 
+import type { Reflection } from "metal2vulkan";
 import { isReal, type Shape } from "./layout";
 import type { MeshName, Triple } from "./settings";
 
@@ -81,8 +82,9 @@ export class Mesh {
   constructor(
     readonly name: MeshName,
     readonly scale: number,
+    readonly uvScale: number,
   ) {
-    this.key = `${name} ${scale}`;
+    this.key = `${name} ${scale} ${uvScale}`;
     this.#vertices = builders[name]();
   }
 
@@ -102,13 +104,19 @@ export class Mesh {
       case "tangent":
         return Math.abs(normal[1]) > 0.999 ? [1, 0, 0, 1] : [normal[2], 0, -normal[0], 1];
       case "uv":
-        return uv;
+        return uv.map((lane) => lane * this.uvScale);
       case "color":
         return [...position.map((lane) => Math.min(Math.max(0.5 + 0.6 * lane, 0), 1)), 1];
       case "nothing":
         return [];
     }
   }
+}
+
+/** Whether a fragment function's samplers all take their coordinates in pixels. */
+export function samplesInPixels({ bindings }: Reflection): boolean {
+  const samplers = bindings.filter((it) => it.kind === "sampler");
+  return samplers.length > 0 && samplers.every(({ state }) => state?.coordinates === "pixel");
 }
 
 const meaningByName: [RegExp, Meaning][] = [

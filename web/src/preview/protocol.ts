@@ -1,8 +1,14 @@
 // What the page and the preview's worker say to each other.
 
-import type { Diagnostic } from "metal2vulkan";
+import type { Diagnostic, EffectOptions } from "metal2vulkan";
 import type { MeshName, PreviewSettings, Triple } from "./settings";
 import type { Shape } from "./layout";
+
+/** An input, and those whose functions it may call. */
+export interface LibraryFiles {
+  bytes: Uint8Array;
+  libraries: Uint8Array[];
+}
 
 export interface FunctionRef {
   library: number;
@@ -14,6 +20,7 @@ export interface Job {
   /** The other stage of a draw. Without one, a stock function stands in. */
   partner?: FunctionRef;
   constants: Record<string, string>;
+  effect?: EffectOptions;
   settings: PreviewSettings;
   /** The first row of a table. */
   firstRow: number;
@@ -23,7 +30,7 @@ export interface Request {
   module: WebAssembly.Module;
   job: Job;
   /** The libraries of the job that the worker does not have yet. */
-  libraries: Map<number, Uint8Array>;
+  libraries: Map<number, LibraryFiles>;
   /** All the user's pictures by their control's id, whenever one has changed. */
   images?: ReadonlyMap<string, ImageBitmap>;
 }
@@ -73,7 +80,7 @@ export interface Plan {
   controls: Control[];
   animated: boolean;
   /** For a draw with a vertex function. */
-  mesh?: { name: MeshName; scale: number; turns: boolean };
+  mesh?: { name: MeshName; scale: number; pixelUvs: boolean; turns: boolean };
   /** For a kernel. */
   dispatch?: { threads: Triple; threadgroup: Triple; elements?: number; hasTextures: boolean };
   /** The ways to look at the result. */

@@ -1,8 +1,17 @@
-// The host draws with two functions of one library. Here they may come from two, as an edit makes a
-// library of its own, and the vertex function may be generated.
+// The functions that the host runs. It draws with two of one library, but here they may come from
+// two, as an edit makes a library of its own.
 
-import type { Library, LinkedFunction, LinkedFunctions, TranslateOptions } from "metal2vulkan";
+import {
+  type Diagnostic,
+  type Library,
+  type LinkedFunction,
+  type LinkedFunctions,
+  type Reflection,
+  type TranslateOptions,
+  TranslationError,
+} from "metal2vulkan";
 import type { createHost } from "metal2vulkan/webgpu";
+import type { Job } from "./protocol";
 
 export interface Located {
   library: Library;
@@ -11,32 +20,53 @@ export interface Located {
 
 type Translates = Parameters<typeof createHost>[1];
 
-/** The options of one stage. */
-function stateOf(given: LinkedFunction) {
-  if (typeof given === "string") return {};
-  const { pixelCoordinateSamplers, textureFormats, unalignedBuffers, webgpu } = given;
-  return { pixelCoordinateSamplers, textureFormats, unalignedBuffers, webgpu };
+export const isBeyondWebGpu = ({ severity, code }: Diagnostic) =>
+  severity === "error" && code === "not-in-webgpu";
+
+/** SPIR-V needs nothing of the host's state, so it can tell what a function is. */
+export function reflect(
+  { library, name }: Located,
+  { constants, effect }: Job,
+  target: "spirv" | "wgsl" = "spirv",
+): Reflection {
+  const options = {
+    target,
+    constants,
+    effect,
+    unsetConstants: "undefined",
+    validate: false,
+  } as const;
+  return library.translate(name, options).reflection;
 }
 
-/** Without a vertex function, a triangle covers the target and gives each varying `(u, v, 0, 1)`. */
+/** An effect's is `fragment`. Throws for a stage that WebGPU lacks, whatever else that needs. */
+export function stageOf(entry: Located, job: Job): Reflection["stage"] {
+  try {
+    const { stage } = reflect(entry, job);
+    return stage === "object" || stage === "mesh" ? reflect(entry, job, "wgsl").stage : stage;
+  } catch (error) {
+    try {
+      reflect(entry, job, "wgsl");
+    } catch (other) {
+      if (other instanceof TranslationError && other.diagnostics.some(isBeyondWebGpu)) throw other;
+    }
+    throw error;
+  }
+}
+
 export function pairOf(vertex: Located | undefined, fragment: Located): Translates {
   const { library, name } = fragment;
-  const link = (stages: LinkedFunctions, options: TranslateOptions = {}) => {
-    const [vertexState, fragmentState] = [stateOf(stages.vertex), stateOf(stages.fragment)];
-    if (vertex) {
-      return library.link(
-        { vertex: { ...vertex, ...vertexState }, fragment: { name, ...fragmentState } },
-        options,
-      );
-    }
-    return {
-      vertex: library.translate(name, { ...options, ...fragmentState, passthrough: true }),
-      fragment: library.translate(name, { ...options, ...fragmentState }),
-    };
-  };
+  if (!vertex) return library;
+  const locate = (stage: LinkedFunction, where: Located) =>
+    typeof stage === "string" ? where : { ...stage, ...where };
+  const link = (stages: LinkedFunctions, options?: TranslateOptions) =>
+    library.link(
+      { vertex: locate(stages.vertex, vertex), fragment: locate(stages.fragment, fragment) },
+      options,
+    );
   return {
     link: link as Translates["link"],
     translate: library.translate.bind(library),
-    describe: (asked) => (asked === name || !vertex ? library : vertex.library).describe(asked),
+    describe: (asked) => (asked === name ? library : vertex.library).describe(asked),
   };
 }

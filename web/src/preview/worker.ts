@@ -9,8 +9,20 @@ import plainFragment from "./plain-fragment.ll?raw";
 import type { Program } from "./program";
 import { type Frame, type FunctionRef, type Job, problem, type Request } from "./protocol";
 import { Resources } from "./resources";
+import { isBeyondWebGpu, stageOf } from "./stages";
 
 const errorFilters = ["validation", "out-of-memory", "internal"] as const;
+
+function explain(error: unknown): Frame["problem"] {
+  if (!(error instanceof TranslationError))
+    return problem("The preview failed", error instanceof Error ? error.message : String(error));
+  const { diagnostics } = error;
+  const lack = diagnostics.find(isBeyondWebGpu);
+  if (lack) return problem("No picture, as the preview runs on WebGPU", lack.message);
+  if (diagnostics.some(({ code }) => code === "not-an-entry-point"))
+    return problem("No picture, as it runs only when called", "choose a function that calls it");
+  return { title: "This cannot run on WebGPU", diagnostics };
+}
 
 class Previewer {
   readonly #translator: Translator;
@@ -41,10 +53,7 @@ class Previewer {
         (plan) => (frame.plan = plan),
       );
     } catch (error) {
-      frame.problem =
-        error instanceof TranslationError
-          ? { title: "This cannot run on WebGPU", diagnostics: error.diagnostics }
-          : problem("The preview failed", error instanceof Error ? error.message : String(error));
+      frame.problem = explain(error);
     }
     const errors = await Promise.all(errorFilters.map(() => device.popErrorScope()));
     this.#resources.endFrame();
@@ -65,7 +74,8 @@ class Previewer {
       this.#libraries.delete(id);
       this.#program = undefined;
     }
-    for (const [id, bytes] of libraries) this.#libraries.set(id, this.#translator.open(bytes));
+    for (const [id, { bytes, ...options }] of libraries)
+      this.#libraries.set(id, this.#translator.open(bytes, options));
     if (!images) return;
     for (const image of this.#images.byControl.values()) image.close();
     this.#images = { version: this.#images.version + 1, byControl: images };
@@ -78,7 +88,7 @@ class Previewer {
   }
 
   #programFor(job: Job): Program {
-    const key = JSON.stringify([job.entry, job.partner, job.constants]);
+    const key = JSON.stringify([job.entry, job.partner, job.constants, job.effect]);
     if (this.#program?.key !== key) this.#program = { key, program: this.#createProgram(job) };
     return this.#program.program;
   }
@@ -87,22 +97,11 @@ class Previewer {
     const { device } = this.#resources;
     const entry = this.#locate(job.entry);
     const partner = job.partner && this.#locate(job.partner);
-    // What else translates, such as a SwiftUI effect, becomes a function of one of these stages.
-    const options = {
-      constants: job.constants,
-      unsetConstants: "undefined",
-      validate: false,
-    } as const;
-    const { stage } = entry.library.translate(entry.name, options).reflection;
+    const stage = stageOf(entry, job);
     if (stage === "kernel") return kernelProgram(device, entry.library, job);
-    if (stage === "fragment") return drawProgram(device, partner, entry, job.constants);
+    if (stage === "fragment") return drawProgram(device, partner, entry, job);
     this.#plain ??= this.#translator.open(plainFragment);
-    return drawProgram(
-      device,
-      entry,
-      partner ?? { library: this.#plain, name: "plain" },
-      job.constants,
-    );
+    return drawProgram(device, entry, partner ?? { library: this.#plain, name: "plain" }, job);
   }
 }
 

@@ -6,6 +6,7 @@ import { Header } from "./header";
 import { openFile, pickFile } from "./open";
 import { OptionsPanel } from "./options-panel";
 import { PreviewPane } from "./preview-pane";
+import { Splitter } from "./splitter";
 import { Explanation, Tabs } from "./widgets";
 
 /** A narrow screen shows one of these at a time. */
@@ -78,6 +79,8 @@ export function App({ session, core }: { session: Session; core: Promise<WebAsse
     [],
   );
   const [panel, setPanel] = useState<(typeof panels)[number][0]>("preview");
+  const [listEnd, setListEnd] = useState(18);
+  const [previewStart, setPreviewStart] = useState(76);
   const dragging = useFileDrop(session);
   useShortcuts(session, () => {
     setPanel("functions");
@@ -102,12 +105,22 @@ export function App({ session, core }: { session: Session; core: Promise<WebAsse
           </button>
         </div>
       )}
-      <main data-panel={panel}>
+      <main
+        data-panel={panel}
+        style={{ "--list-end": `${listEnd}%`, "--preview-start": `${previewStart}%` }}
+      >
         <aside class="pane functions" aria-label="Functions and options">
           <FunctionList session={session} />
           <OptionsPanel session={session} />
         </aside>
+        <Splitter label="Width of the list" place={listEnd} range={[10, 35]} onMove={setListEnd} />
         <CodePanes session={session} />
+        <Splitter
+          label="Width of the preview"
+          place={previewStart}
+          range={[55, 85]}
+          onMove={setPreviewStart}
+        />
         <PreviewPane session={session} core={core} />
       </main>
       <Tabs look="panels" label="Panel" choices={panels} value={panel} onChange={setPanel} />

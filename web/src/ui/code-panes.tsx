@@ -1,12 +1,11 @@
 // The source and the output side by side, with the selection that ties them.
 
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { counterpartsOf, mslPositions, type Selection } from "../model/counterparts";
 import type { Session } from "../model/session";
 import { OutputPane } from "./output-pane";
 import { SourcePane } from "./source-pane";
-
-const [leastShare, mostShare] = [20, 80];
+import { Splitter } from "./splitter";
 
 export function CodePanes({ session }: { session: Session }) {
   const { module, result, sources, entry } = session.state;
@@ -16,7 +15,6 @@ export function CodePanes({ session }: { session: Session }) {
     target?: string;
   }>();
   const [share, setShare] = useState(50);
-  const panes = useRef<HTMLDivElement>(null);
 
   const air = module?.text ?? "";
   const hasSources = sources !== undefined && "files" in sources && sources.files.length > 0;
@@ -33,38 +31,16 @@ export function CodePanes({ session }: { session: Session }) {
   const onSelect = (selection: Selection) => {
     setSelected({ selection, name: entry?.name, target: result?.target });
   };
-  const resize = (percent: number) => {
-    setShare(Math.round(Math.min(Math.max(percent, leastShare), mostShare)));
-  };
 
   return (
-    <div class="code-panes" ref={panes} style={{ "--share": `${share}%` }}>
+    <div class="code-panes" style={{ "--share": `${share}%` }}>
       <SourcePane
         session={session}
         counterparts={counterparts}
         positions={positions}
         onSelect={onSelect}
       />
-      <div
-        class="splitter"
-        role="separator"
-        aria-label="Width of the source"
-        aria-orientation="vertical"
-        aria-valuenow={share}
-        tabIndex={0}
-        onPointerDown={(event) => {
-          event.preventDefault();
-          event.currentTarget.setPointerCapture(event.pointerId);
-        }}
-        onPointerMove={({ currentTarget, pointerId, clientX }) => {
-          const box =
-            currentTarget.hasPointerCapture(pointerId) && panes.current?.getBoundingClientRect();
-          if (box) resize((100 * (clientX - box.left)) / box.width);
-        }}
-        onKeyDown={({ key }) => {
-          resize(share + (key === "ArrowRight" ? 5 : key === "ArrowLeft" ? -5 : 0));
-        }}
-      />
+      <Splitter label="Width of the source" place={share} range={[20, 80]} onMove={setShare} />
       <OutputPane session={session} counterparts={counterparts.output} onSelect={onSelect} />
     </div>
   );

@@ -12,13 +12,16 @@ const statusText: Record<Status | "waiting", string> = {
   translated: "translated",
   "needs-option": "needs an option",
   refused: "refused",
+  called: "only called",
   waiting: "waiting",
 };
 
 const statusOf = ({ unit, name }: Entry) => unit.statuses.get(name) ?? "waiting";
 
+const stageOf = ({ unit, name, stage }: Entry) => (unit.effects.has(name) ? "effect" : stage);
+
 function summarize(entries: readonly Entry[]) {
-  const counts = { translated: 0, "needs-option": 0, refused: 0, waiting: 0 };
+  const counts = { translated: 0, "needs-option": 0, refused: 0, called: 0, waiting: 0 };
   for (const entry of entries) counts[statusOf(entry)]++;
   return counts;
 }
@@ -33,14 +36,15 @@ export function FunctionList({ session }: { session: Session }) {
   const [range, setRange] = useState({ top: 0, height: 0 });
   const list = useRef<HTMLDivElement>(null);
 
+  const effectCount = workspace?.units.reduce((sum, { effects }) => sum + effects.size, 0);
   const texts = useMemo(
-    () => entries.map(({ name, stage }) => `${name} ${stage}`.toLowerCase()),
-    [entries],
+    () => entries.map((entry) => `${entry.name} ${stageOf(entry)}`.toLowerCase()),
+    [entries, effectCount],
   );
   const matching = useMemo(() => {
     const words = query.toLowerCase().split(/\s+/);
     return entries.filter((_, index) => words.every((word) => texts[index]?.includes(word)));
-  }, [entries, query]);
+  }, [texts, query]);
   const shown = only ? matching.filter((entry) => statusOf(entry) === only) : matching;
   const place = shown.findIndex(({ name }) => name === selected?.name);
   const counts = summarize(entries);
@@ -145,7 +149,7 @@ export function FunctionList({ session }: { session: Session }) {
                   <span>{entry.name.slice(0, -10)}</span>
                   <span>{entry.name.slice(-10)}</span>
                 </span>
-                <span class={`stage ${entry.stage}`}>{entry.stage}</span>
+                <span class="stage">{stageOf(entry)}</span>
               </div>
             );
           })}
@@ -153,7 +157,7 @@ export function FunctionList({ session }: { session: Session }) {
       </div>
       {shown.length === 0 && entries.length > 0 && <p class="empty">No function matches.</p>}
       <div class="counts" role="group" aria-label="Show only">
-        {(["translated", "needs-option", "refused"] as const)
+        {(["translated", "needs-option", "refused", "called"] as const)
           .filter((status) => counts[status] > 0 || status === only)
           .map((status) => (
             <button

@@ -117,7 +117,7 @@ function Share({ session }: { session: Session }) {
 }
 
 export function Header({ session }: { session: Session }) {
-  const { workspace, task } = session.state;
+  const { workspace, entry, task } = session.state;
   return (
     <header>
       <h1>
@@ -127,6 +127,9 @@ export function Header({ session }: { session: Session }) {
       <span class="file" role="status">
         {task ? `${task}…` : workspace?.name}
       </span>
+      {!task && entry && workspace?.entries.length !== 1 && (
+        <span class="function">{entry.name}</span>
+      )}
       <span class="promise">Drop a .metallib anywhere. Nothing leaves your browser.</span>
       <nav aria-label="File">
         <button

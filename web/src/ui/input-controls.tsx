@@ -5,7 +5,7 @@ import type { Session } from "../model/session";
 import { own } from "../own";
 import { isReal } from "../preview/layout";
 import type { Control, NumberControl } from "../preview/protocol";
-import type { InputSetting } from "../preview/settings";
+import { type InputSetting, isTyped } from "../preview/settings";
 import { pickFile } from "./open";
 import { Check, NumberInput, Row, Select } from "./widgets";
 
@@ -70,9 +70,10 @@ function Numbers({
   const { label, type, shape, sources } = control;
   // The user's own values show at once, and do not wait for the frame.
   const source = sources.find((name) => name === chosen.source) ?? control.source;
-  const isTyped = source === "value" || source === "color";
   const values =
-    isTyped && chosen.values?.length === control.values.length ? chosen.values : control.values;
+    isTyped(source) && chosen.values?.length === control.values.length
+      ? chosen.values
+      : control.values;
   const set = (lane: number) => (value: number) => {
     onChange({ source, values: values.with(lane, value) });
   };
@@ -111,7 +112,7 @@ function Numbers({
           />
         )}
       </Row>
-      {isTyped && (
+      {isTyped(source) && (
         <div class={shape.columns > 1 ? "lanes matrix" : "lanes"} style={{ "--rows": shape.rows }}>
           {source === "color" && (
             <input

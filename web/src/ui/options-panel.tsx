@@ -1,3 +1,5 @@
+import type { EffectOptions } from "metal2vulkan/worker";
+import { useMemo } from "preact/hooks";
 import { minimalProfile, type PageOptions, writableTextures } from "../model/options";
 import type { Session } from "../model/session";
 import { own } from "../own";
@@ -53,6 +55,65 @@ function Constants({ session }: Props) {
   );
 }
 
+/** What an effect's signature does not tell. A choice stays on show when it makes the translation fail. */
+function Effect({ session }: Props) {
+  const { result, entry, options } = session.state;
+  if (!entry || result?.name !== entry.name) return null;
+  const chosen = own(options.effects, entry.name) ?? {};
+  const set = (change: EffectOptions) => {
+    session.setOptions({ effects: { ...options.effects, [entry.name]: { ...chosen, ...change } } });
+  };
+  const { effect, bindings = [] } = result.translation?.reflection ?? {};
+  const isCoreImage = effect?.startsWith("core_image");
+  const images = (chosen.images ?? []).map(String);
+  const colors = bindings
+    .flatMap((it) =>
+      isCoreImage && it.kind === "buffer" && it.metalIndex === 0 ? (it.layout.members ?? []) : [],
+    )
+    .filter(({ type }) => type === "float4" || type === "half4")
+    .map(({ name }) => name);
+  const checks = [
+    (effect === "color" || chosen.fill) && (
+      <Check
+        key="fill"
+        label="It is a shape style"
+        title="Its colour is then an argument, and no pixel of a view"
+        value={chosen.fill ?? false}
+        onChange={(fill) => {
+          set({ fill });
+        }}
+      />
+    ),
+    ...[...new Set([...images, ...colors])].sort().map((name) => (
+      <Check
+        key={`image ${name}`}
+        label={`${name} is an image`}
+        title="AIR does not tell a sample_t from a float4"
+        value={images.includes(name)}
+        onChange={(on) => {
+          set({ images: on ? [...images, name] : images.filter((other) => other !== name) });
+        }}
+      />
+    )),
+    ((isCoreImage && entry.stage === "extern") || chosen.destination === false) && (
+      <Check
+        key="destination"
+        label="A last float2 is the destination"
+        value={chosen.destination ?? true}
+        onChange={(destination) => {
+          set({ destination });
+        }}
+      />
+    ),
+  ].filter(Boolean);
+  return checks.length === 0 ? null : (
+    <>
+      <h2>Effect</h2>
+      {checks}
+    </>
+  );
+}
+
 function Device({ session }: Props) {
   const { target, webGpuDevice, profile } = session.state.options;
   if (target === "wgsl") {
@@ -60,7 +121,7 @@ function Device({ session }: Props) {
       <Select
         label="Device"
         choices={[
-          ["any", "any features"],
+          ["any", "any but f16"],
           ["core", "core WebGPU"],
           ["f16", "f16, subgroups"],
         ]}
@@ -103,20 +164,29 @@ function Device({ session }: Props) {
 }
 
 export function OptionsPanel({ session }: Props) {
-  const { options, signature, entry } = session.state;
+  const { options, signature, entry, result } = session.state;
   const set =
     <Key extends keyof PageOptions>(key: Key) =>
     (value: PageOptions[Key]) => {
       session.setOptions({ [key]: value });
     };
   const isWgsl = options.target === "wgsl";
+  const hasHalves = useMemo(
+    () => Boolean(result?.translation && / x half>|\bhalf %/.test(result.air)),
+    [result],
+  );
+  const hasThreads = entry && ["kernel", "object", "mesh"].includes(entry.stage);
   return (
     <section class="options form" aria-label="Options">
       <Constants session={session} />
+      <Effect session={session} />
       <h2>{isWgsl ? "WebGPU" : "Vulkan"} options</h2>
       <Row label="Device">
         <Device session={session} />
       </Row>
+      {isWgsl && options.webGpuDevice !== "f16" && hasHalves && (
+        <small>With f16, this function&rsquo;s halves take less code.</small>
+      )}
       <Row label="Subgroup size">
         <Select
           label="Subgroup size"
@@ -125,7 +195,7 @@ export function OptionsPanel({ session }: Props) {
           onChange={set("subgroupSize")}
         />
       </Row>
-      {(entry?.stage === "kernel" || options.threadgroupSize) && (
+      {(hasThreads || options.threadgroupSize) && (
         <Row label="Threadgroup">
           <input
             aria-label="Threadgroup size"
@@ -155,7 +225,7 @@ export function OptionsPanel({ session }: Props) {
             />
           </Row>
         ))}
-      {entry?.stage === "kernel" && (
+      {hasThreads && (
         <Check
           label="Exact grid"
           title="As dispatchThreads: the grid need not be a multiple of the threadgroup"
@@ -163,7 +233,7 @@ export function OptionsPanel({ session }: Props) {
           onChange={set("exactGrid")}
         />
       )}
-      {entry?.stage === "vertex" && !isWgsl && (
+      {(entry?.stage === "vertex" || entry?.stage === "mesh") && !isWgsl && (
         <Check
           label="Flip y"
           title="Off for hosts that use a viewport of negative height"

@@ -25,11 +25,31 @@ function Body({ session, counterparts, onSelect, wrap }: Props & { wrap: boolean
     );
   const { translation, target, name, diagnostics } = result;
   if (!translation) {
+    const status = statusOf(diagnostics);
+    if (status === "called")
+      return (
+        <p class="empty">
+          This function runs only when called, so it is translated as part of its callers.
+        </p>
+      );
     const why =
-      statusOf(diagnostics) === "needs-option"
+      status === "needs-option"
         ? "needs an option"
         : `does not translate to ${targetNames[target]}`;
-    return <Explanation title={`${name} ${why}`} diagnostics={diagnostics} />;
+    return (
+      <Explanation title={`${name} ${why}`} diagnostics={diagnostics}>
+        {diagnostics.some(({ code }) => code === "not-in-webgpu") && (
+          <button
+            class="primary"
+            onClick={() => {
+              session.setOptions({ target: "spvasm" });
+            }}
+          >
+            Show SPIR-V
+          </button>
+        )}
+      </Explanation>
+    );
   }
   if (view === "reflection") return <ReflectionTables reflection={translation.reflection} />;
   return (

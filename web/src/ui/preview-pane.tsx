@@ -171,6 +171,9 @@ export function PreviewPane({
   const { shown: last, isCurrent } = usePreview(session, core, pane, firstRow);
   const shown = last?.name === entry?.name ? last : undefined;
   const { plan, output, problem } = shown ?? {};
+  useLayoutEffect(() => {
+    session.plan = plan;
+  }, [plan]);
   const turn = (x: number, y: number) => {
     const [yaw, pitch] = session.state.preview.orbit;
     session.setPreview({ orbit: [yaw + x * radiansPerPixel, pitch + y * radiansPerPixel] });

@@ -41,7 +41,9 @@ function Table({ title, head, rows }: { title: string; head: string[]; rows: Cel
   );
 }
 
-function slotOf({ kind, metalIndex, member }: Binding): string {
+function slotOf(binding: Binding): string {
+  const { kind, metalIndex, member } = binding;
+  if (binding.kind === "buffer" && binding.role) return "no slot";
   if (member) return `buffer(${member.bufferIndex}) + ${member.offset}`;
   return metalIndex === null ? "constexpr" : `${kind}(${metalIndex})`;
 }
@@ -77,7 +79,33 @@ const variableRows = (variables: StageVariable[]): Cell[][] =>
     location ?? `[[${builtin ?? ""}]]`,
   ]);
 
-function otherRows({ threadgroup, requires, entryPoint }: Reflection): Cell[][] {
+/** What only some stages have. */
+function stageRows({
+  effect,
+  tessellation,
+  mesh,
+  payload,
+  tile,
+  imageblock,
+}: Reflection): Cell[][] {
+  const planes = imageblock?.attachments.length
+    ? `, in attachments ${imageblock.attachments.join(", ")}`
+    : "";
+  return [
+    ["effect", effect],
+    [
+      "patch",
+      tessellation && `${tessellation.patch}, ${tessellation.controlPoints} control points`,
+    ],
+    ["mesh", mesh && `${mesh.maxVertices} vertices, ${mesh.maxPrimitives} × ${mesh.topology}`],
+    ["payload", payload && `${payload.length} bytes`],
+    ["tile size", tile && (tile.size?.join(" × ") ?? "specialized")],
+    ["imageblock", imageblock && imageblock.kind + planes],
+  ].filter(([, value]) => value);
+}
+
+function otherRows(reflection: Reflection): Cell[][] {
+  const { threadgroup, requires, entryPoint } = reflection;
   const needs = [
     ...requires.features,
     ...requires.properties,
@@ -91,6 +119,7 @@ function otherRows({ threadgroup, requires, entryPoint }: Reflection): Cell[][] 
     : "";
   return [
     ["entry point", entryPoint],
+    ...stageRows(reflection),
     ...(threadgroup
       ? [
           ["threadgroup size", threadgroup.size?.join(" × ") ?? "specialized"],
@@ -107,9 +136,10 @@ function otherRows({ threadgroup, requires, entryPoint }: Reflection): Cell[][] 
 
 export function ReflectionTables({ reflection }: { reflection: Reflection }) {
   const { bindings, inputs, outputs, constants, pushConstants, webgpu } = reflection;
+  const { payload, imageblock, linkedFunctions = [] } = reflection;
   const structs = new Map(
-    bindings.flatMap((it) =>
-      it.kind === "buffer" && it.layout.members ? [[it.layout.type, it.layout]] : [],
+    [...bindings.filter((it) => it.kind === "buffer"), payload, imageblock].flatMap((it) =>
+      it?.layout.members ? [[it.layout.type, it.layout]] : [],
     ),
   );
   return (
@@ -158,6 +188,11 @@ export function ReflectionTables({ reflection }: { reflection: Reflection }) {
           offset,
           size,
         ])}
+      />
+      <Table
+        title="Linked functions"
+        head={["Name", "Id"]}
+        rows={linkedFunctions.map(({ name, id }) => [name, id])}
       />
       <Table title="Pipeline" head={["Property", "Value"]} rows={otherRows(reflection)} />
     </div>

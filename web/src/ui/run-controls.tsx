@@ -3,7 +3,7 @@
 import type { Session } from "../model/session";
 import type { Plan } from "../preview/protocol";
 import { maxElements, maxThreads, meshNames, pictureSizes, type Triple } from "../preview/settings";
-import { NumberInput, Row, Select } from "./widgets";
+import { Check, NumberInput, Row, Select } from "./widgets";
 
 function Grid({
   label,
@@ -47,7 +47,7 @@ export function RunControls({ session, plan }: { session: Session; plan: Plan | 
       ? ["Fragment function", "shading by depth"]
       : ["Vertex function", "full-screen triangle"];
   const { mesh, dispatch } = plan ?? {};
-  const hasPictures = dispatch?.hasTextures ?? true;
+  const hasPictures = dispatch?.hasTextures ?? plan !== undefined;
   return (
     <>
       <h2>{dispatch ? "Dispatch" : "Draw"}</h2>
@@ -83,6 +83,15 @@ export function RunControls({ session, plan }: { session: Session; plan: Plan | 
             />
           </div>
         </Row>
+      )}
+      {mesh && (
+        <Check
+          label="Texture coordinates in pixels"
+          value={preview.pixelUvs ?? mesh.pixelUvs}
+          onChange={(pixelUvs) => {
+            session.setPreview({ pixelUvs });
+          }}
+        />
       )}
       {dispatch && (
         <>

@@ -1,7 +1,9 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Counterparts, MslLine, Selection } from "../model/counterparts";
+import { lineOfFunction } from "../model/listing";
 import type { Session } from "../model/session";
 import { baseName } from "../model/sources";
+import { statusOf } from "../model/translate-each";
 import { Editor, type Mark } from "./editor";
 import { Check, DiagnosticText, Explanation, Select, Tabs } from "./widgets";
 
@@ -16,13 +18,7 @@ interface Props {
 /** A text that begins with a comment opens there, unless the function is further down than this. */
 const firstScreen = 30;
 
-function definitionLine(air: string, name: string | undefined): number {
-  const heads = [`@${name ?? ""}(`, `@"${name ?? ""}"(`];
-  const index = air
-    .split("\n")
-    .findIndex((line) => line.startsWith("define ") && heads.some((head) => line.includes(head)));
-  return Math.max(index + 1, 1);
-}
+const definitionLine = (air: string, name = "") => lineOfFunction(air, "define", name) || 1;
 
 function Msl({
   session,
@@ -115,9 +111,10 @@ export function SourcePane(props: Props) {
   const marks = useMemo((): Mark[] => {
     if (errors?.length)
       return errors.map((diagnostic) => ({ diagnostic, line: 1, ...diagnostic.location }));
-    return (result?.diagnostics ?? []).map((diagnostic) => ({
+    if (!result || statusOf(result.diagnostics) === "called") return [];
+    return result.diagnostics.map((diagnostic) => ({
       diagnostic,
-      line: diagnostic.airLine ?? definitionLine(result?.air ?? "", result?.name),
+      line: diagnostic.airLine ?? definitionLine(result.air, result.name),
     }));
   }, [errors, result]);
 

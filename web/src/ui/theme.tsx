@@ -21,7 +21,7 @@ export function Theme() {
     <Select
       label="Theme"
       choices={[
-        ["system", "Auto"],
+        ["system", "Auto theme"],
         ["light", "Light"],
         ["dark", "Dark"],
       ]}

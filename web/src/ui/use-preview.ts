@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { givenConstants } from "../model/options";
 import type { Session } from "../model/session";
 import type { Entry } from "../model/workspace";
+import { own } from "../own";
 import { PreviewClient } from "../preview/client";
 import type { Frame, Job } from "../preview/protocol";
 
@@ -56,6 +57,7 @@ export function usePreview(
           entry: refer(entry),
           partner: partner && refer(partner),
           constants: givenConstants(options),
+          effect: own(options.effects, entry.name),
           settings: preview,
           firstRow,
         }
@@ -64,7 +66,7 @@ export function usePreview(
   latest.current = () => {
     if (!job) return;
     const libraries = new Map(
-      [entry, partner].flatMap((it) => (it ? [[it.unit.id, it.unit.bytes] as const] : [])),
+      [entry, partner].flatMap((it) => (it ? [[it.unit.id, it.unit.files] as const] : [])),
     );
     client?.request({
       job: { ...job, settings: { ...preview, time: clock.time } },

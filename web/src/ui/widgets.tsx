@@ -189,7 +189,9 @@ export function Popover({
   );
 }
 
-const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+/** What begins with an identifier, such as `blur_x`, keeps its case. */
+const sentence = (text: string) =>
+  text.replace(/^[a-z](?=[a-z]*[ ,])/, (first) => first.toUpperCase());
 
 export function DiagnosticText({
   diagnostic: { message, hint, code, location },
@@ -208,9 +210,11 @@ export function DiagnosticText({
 export function Explanation({
   title,
   diagnostics,
+  children,
 }: {
   title: string;
   diagnostics: readonly Diagnostic[];
+  children?: ComponentChildren;
 }) {
   return (
     <div class="explanation">
@@ -220,6 +224,7 @@ export function Explanation({
         .map((diagnostic, index) => (
           <DiagnosticText key={index} diagnostic={diagnostic} />
         ))}
+      {children}
     </div>
   );
 }
