@@ -1,5 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { example } from "../../package/support/shaders.js";
+import { eventually } from "../support/page.js";
 import { server, site, withPage } from "../support/site.js";
 
 const focused = () => site.page.evaluate(() => globalThis.document.activeElement.ariaLabel);

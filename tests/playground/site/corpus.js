@@ -34,14 +34,14 @@ describeCorpusFile("swiftui/Pixellate-device.metallib", (read) => {
 describeCorpusFile("core-image/SimplexNoise.ci.metallib", (read) => {
   test("it opens on a kernel and not on a helper, and draws between its two colours", async () => {
     await site.open("SimplexNoise.ci.metallib", read());
-    await site.line("Translation", "fn SimplexNoise3D").waitFor();
+    await site.page.getByRole("banner").getByText("SimplexNoise3D").waitFor();
     await shrink();
     await site.field("arguments.argument0 colour").fill("#ff0000");
     await site.field("arguments.argument1 colour").fill("#0000ff");
     await site.page.locator('.preview[aria-busy="false"]').waitFor();
     const { at } = await site.picture();
     await expectPicture(size, (x, y) => [at(x, y)[0], 0, 255 - at(x, y)[0]], 1);
-    expect(new Set(times(size, (x) => at(x, x)[0])).size).toBeGreaterThan(size / 2);
+    expect(new Set(times(size * size, (index) => at(index % size, Math.floor(index / size))[0])).size).toBeGreaterThan(size);
   });
 });
 

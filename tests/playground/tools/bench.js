@@ -1,6 +1,6 @@
 // The playground's speed on loopback: npm run bench:playground -- [--rounds N] [--webgpu] [LIBRARY]
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { launch } from "../../tools/browser.js";
@@ -19,7 +19,9 @@ const [library = join(corpusFolder, "mlx/mlx-default.metallib")] = positionals;
 function report(what, times, goal) {
   const sorted = times.toSorted((a, b) => a - b).map(Math.round);
   const spread = sorted.length > 1 ? ` (median of ${sorted.length}, worst ${sorted.at(-1)})` : "";
-  console.log(`${what}: ${sorted[sorted.length >> 1]} ms${spread}; the goal is under ${goal}`);
+  console.log(
+    `${what}: ${sorted[sorted.length >> 1]} ms${spread}${goal ? `; the goal is under ${goal}` : ""}`,
+  );
 }
 
 /** Runs in the page before its own scripts. */
@@ -70,16 +72,30 @@ async function edit(site, value) {
   return site.page.evaluate(async () => (await globalThis.shown) - globalThis.typedAt);
 }
 
-async function translateWhole(site) {
+/** The most processor time that a task of the page's thread took, which other work on the machine hardly changes. */
+async function longestTask({ page }, work) {
+  await browser.startTracing(page, { categories: ["toplevel"] });
+  await work();
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const threadOf = ({ pid, tid }) => `${pid} ${tid}`;
+  const main = traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(threadOf);
+  const tasks = traceEvents.filter((event) => event.tdur && main.includes(threadOf(event)));
+  if (tasks.length === 0) throw new Error("the trace has no task of the page's thread");
+  return tasks.reduce((most, { tdur }) => Math.max(most, tdur), 0) / 1000;
+}
+
+/** Opens the library, and measures until every function has its status. */
+async function translateWhole(site, measure) {
   const chooser = site.page.waitForEvent("filechooser");
   await site.button("Open…").click();
   const start = performance.now();
-  const longest = await longestBlock(site, async () => {
+  const longest = await measure(site, async () => {
     await (await chooser).setFiles(library);
     // Locators would search the page on its own thread.
     await site.page.waitForFunction(
       (name) => {
         const { document } = globalThis;
+        if (document.querySelector(".notice")) throw new Error(`${name} did not open`);
         return (
           document.querySelector(".file").textContent === name &&
           !document.querySelector("progress")
@@ -89,13 +105,7 @@ async function translateWhole(site) {
       { polling: 100, timeout: 0 },
     );
   });
-  const megabytes = (readFileSync(library).length / 1e6).toFixed(1);
-  const seconds = ((performance.now() - start) / 1000).toFixed(1);
-  report(
-    `Longest block while ${basename(library)} (${megabytes} MB) translates whole, in ${seconds} s`,
-    [longest],
-    50,
-  );
+  return { longest, total: performance.now() - start };
 }
 
 async function scrollMany(site) {
@@ -109,33 +119,60 @@ async function scrollMany(site) {
       }
     }),
   );
-  report("Longest block while 10,000 functions scroll by and translate", [longest], 50);
+  report("The longest block while 10,000 functions scroll by and translate", [longest], 50);
 }
 
 const server = await startServer();
 // A software GPU would take the cores that are being measured.
 const browser = await launch({ webgpu: values.webgpu });
+let site;
+
+/** Each page has a context of its own, so nothing is cached. Gives the time to the first translation. */
+async function navigate() {
+  await site?.page.close();
+  site = await Playground.create(browser);
+  await site.page.addInitScript(instrument);
+  await site.page.goto(server.url);
+  return site.page.evaluate(() => globalThis.first);
+}
+
+async function measureLibrary() {
+  const runs = [];
+  for (let round = 0; round < rounds; round++) {
+    await navigate();
+    runs.push(await translateWhole(site, longestBlock));
+  }
+  const counts = await site.page.locator(".counts button").allTextContents();
+  report(
+    `${basename(library)} whole (${counts.join(", ")})`,
+    runs.map(({ total }) => total),
+  );
+  report(
+    "  the longest block meanwhile",
+    runs.map(({ longest }) => longest),
+    50,
+  );
+  await navigate();
+  report(
+    "  the longest task, in processor time",
+    [(await translateWhole(site, longestTask)).longest],
+    50,
+  );
+}
+
 try {
   console.log(
     `Chromium ${browser.version()}, ${values.webgpu ? "with software" : "without"} WebGPU`,
   );
   const firsts = [];
-  let site;
-  for (let round = 0; round < rounds; round++) {
-    // Each page has a context of its own, so nothing is cached.
-    await site?.page.close();
-    site = await Playground.create(browser);
-    await site.page.addInitScript(instrument);
-    await site.page.goto(server.url);
-    firsts.push(await site.page.evaluate(() => globalThis.first));
-  }
+  for (let round = 0; round < rounds; round++) firsts.push(await navigate());
   report("From navigation to the first translation", firsts, 1000);
 
   const edits = [];
   for (let value = 1; value <= 4 * rounds; value++) edits.push(await edit(site, value));
   report("From an edit to its translation", edits, 100);
 
-  if (existsSync(library)) await translateWhole(site);
+  if (existsSync(library)) await measureLibrary();
   else console.log(`Skipping the large library: there is no ${library}`);
   await scrollMany(site);
 } finally {

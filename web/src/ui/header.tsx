@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { gallery } from "../gallery";
 import icon from "../icon.svg";
 import { fileStem, save, toJson } from "../model/download";
@@ -63,12 +63,11 @@ function Downloads({ session }: { session: Session }) {
   );
 }
 
-function Share({ session }: { session: Session }) {
+/** Exists only while it is on show, so it never holds an earlier link. */
+function Link({ session }: { session: Session }) {
   const [link, setLink] = useState("");
   const [copied, setCopied] = useState(false);
   const create = async () => {
-    setLink("");
-    setCopied(false);
     const snapshot = await session.snapshot();
     if (snapshot) setLink(location.origin + location.pathname + toHash(snapshot));
   };
@@ -81,8 +80,9 @@ function Share({ session }: { session: Session }) {
       session.report(title, error);
     });
   };
+  useEffect(attempt("Cannot make a link", create), []);
   return (
-    <Popover label="Share" onOpen={attempt("Cannot make a link", create)}>
+    <>
       {link.length > maxLink ? (
         <p>This function is too long for a link. Download its AIR instead.</p>
       ) : (
@@ -112,7 +112,7 @@ function Share({ session }: { session: Session }) {
       {link.length > longLink && (
         <p>It has {link.length.toLocaleString("en")} characters, which some programs cut short.</p>
       )}
-    </Popover>
+    </>
   );
 }
 
@@ -145,7 +145,7 @@ export function Header({ session }: { session: Session }) {
         </button>
         <Examples session={session} />
         <Downloads session={session} />
-        <Share session={session} />
+        <Popover label="Share"><Link session={session} /></Popover>
         <Theme />
       </nav>
     </header>

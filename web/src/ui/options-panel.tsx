@@ -57,7 +57,7 @@ function Constants({ session }: Props) {
 
 /** What an effect's signature does not tell. A choice stays on show when it makes the translation fail. */
 function Effect({ session }: Props) {
-  const { result, entry, options } = session.state;
+  const { result, entry, signature, options } = session.state;
   if (!entry || result?.name !== entry.name) return null;
   const chosen = own(options.effects, entry.name) ?? {};
   const set = (change: EffectOptions) => {
@@ -95,7 +95,7 @@ function Effect({ session }: Props) {
         }}
       />
     )),
-    ((isCoreImage && entry.stage === "extern") || chosen.destination === false) && (
+    ((isCoreImage && signature?.arguments.length === 0) || chosen.destination === false) && (
       <Check
         key="destination"
         label="A last float2 is the destination"

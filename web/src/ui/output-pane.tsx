@@ -17,6 +17,11 @@ const targetNames = { wgsl: "WGSL", spvasm: "SPIR-V" };
 function Body({ session, counterparts, onSelect, wrap }: Props & { wrap: boolean }) {
   const { result, view, module, workspace } = session.state;
   const identity = useMemo(() => ({}), [workspace, result?.name]);
+  // The assembly's right-aligned ids would take a third of the pane.
+  const text = useMemo(() => {
+    const code = result?.translation?.code ?? "";
+    return result?.target === "spvasm" ? code.replace(/^ +/gm, "") : code;
+  }, [result]);
   if (!result)
     return (
       <p class="empty">
@@ -58,7 +63,7 @@ function Body({ session, counterparts, onSelect, wrap }: Props & { wrap: boolean
       wrap={wrap}
       language={target}
       identity={identity}
-      text={translation.code}
+      text={text}
       counterparts={counterparts}
       onSelect={(from, to) => {
         onSelect({ pane: "output", from, to });

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "metal2vulkan/worker";
 import { type ComponentChildren, Fragment } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 /** Values, or pairs of a value and its label. */
 export type Choices<T extends string> = readonly (T | readonly [T, string])[];
@@ -155,18 +155,13 @@ export function NumberInput({ label, value, onChange, whole, min, max }: NumberP
 /** A button with a panel under it, which a click outside or Escape closes. */
 export function Popover({
   label,
-  onOpen,
   children,
 }: {
   label: string;
-  onOpen?: () => void;
   children: ComponentChildren;
 }) {
   const panel = useRef<HTMLDivElement>(null);
   const [open, setOpen] = useState(false);
-  useEffect(() => {
-    if (open) onOpen?.();
-  }, [open]);
   const id = `popover-${label}`;
   return (
     <>
