@@ -41,7 +41,9 @@ describeCorpusFile("core-image/SimplexNoise.ci.metallib", (read) => {
     await site.page.locator('.preview[aria-busy="false"]').waitFor();
     const { at } = await site.picture();
     await expectPicture(size, (x, y) => [at(x, y)[0], 0, 255 - at(x, y)[0]], 1);
-    expect(new Set(times(size * size, (index) => at(index % size, Math.floor(index / size))[0])).size).toBeGreaterThan(size);
+    expect(
+      new Set(times(size * size, (index) => at(index % size, Math.floor(index / size))[0])).size,
+    ).toBeGreaterThan(size);
   });
 });
 

@@ -92,7 +92,7 @@ export class Session extends Store<State> {
   #refreshing = new AbortController();
   #zipping = new AbortController();
   #pendingRefresh: ReturnType<typeof setTimeout> | undefined;
-  #pendingProgress: ReturnType<typeof setTimeout> | undefined;
+  #isProgressPending = false;
   /** What the module, the sources and the partners of the state were found for. */
   #moduleFor: Entry | undefined;
   #archive: Uint8Array | undefined;
@@ -402,8 +402,10 @@ export class Session extends Store<State> {
   }
 
   #showProgress(): void {
-    this.#pendingProgress ??= setTimeout(() => {
-      this.#pendingProgress = undefined;
+    if (this.#isProgressPending) return;
+    this.#isProgressPending = true;
+    setTimeout(() => {
+      this.#isProgressPending = false;
       this.update({});
     }, progressInterval);
   }

@@ -145,7 +145,9 @@ export function Header({ session }: { session: Session }) {
         </button>
         <Examples session={session} />
         <Downloads session={session} />
-        <Popover label="Share"><Link session={session} /></Popover>
+        <Popover label="Share">
+          <Link session={session} />
+        </Popover>
         <Theme />
       </nav>
     </header>

@@ -153,13 +153,7 @@ export function NumberInput({ label, value, onChange, whole, min, max }: NumberP
 }
 
 /** A button with a panel under it, which a click outside or Escape closes. */
-export function Popover({
-  label,
-  children,
-}: {
-  label: string;
-  children: ComponentChildren;
-}) {
+export function Popover({ label, children }: { label: string; children: ComponentChildren }) {
   const panel = useRef<HTMLDivElement>(null);
   const [open, setOpen] = useState(false);
   const id = `popover-${label}`;
