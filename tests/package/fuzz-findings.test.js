@@ -34,6 +34,7 @@ describe("types", () => {
   test.each([
     ["a long array", "[4000000000 x i32]"],
     ["a long array of nothing", "[4000000000 x {}]"],
+    ["a long vector", "<100000000 x i32>"],
     ["structs that double", "%t24"],
   ])("a value that is %s", (_, type) => {
     const body = `%p = alloca i32\n%v = load ${type}, ${out}\nstore ${type} %v, ptr %p`;

@@ -29,6 +29,15 @@ function nestedLoops(depth) {
   return kernels([["k", [...levels.map(enter), ...levels.toReversed().map(leave)].join("\n")]]);
 }
 
+/** A row of blocks that lead to their neighbours, entered at both ends: loops with two entries. */
+function ladder(rungs) {
+  const branch = (name, left, right) => `%v${name} = load volatile i1, ptr addrspace(1) %out
+    br i1 %v${name}, label %at${left}, label %at${right}`;
+  const blocks = Array.from({ length: rungs }, (_, n) => `at${n + 1}: ${branch(n, n, n + 2)}`);
+  const ends = `at${rungs + 1}: ret void\nat0:`;
+  return kernels([["k", [branch("start", 1, rungs), ...blocks, ends].join("\n")]]);
+}
+
 /** Each function calls the next twice, and all must be inlined for the barrier in the last. */
 function doubling(levels) {
   const calls = (n) => `call void @f${n}()\ncall void @f${n}()`;
@@ -75,6 +84,7 @@ describe("with 1 GB of memory, the command line refuses", () => {
 
   test.each([
     ["deep nesting", nestedLoops(1000), /nest/],
+    ["deep nesting of loops with two entries", ladder(2000), /nest/],
     ["calls that double at each level", doubling(40), /inlin/],
   ])("%s", (_, text, message) => {
     expectRefusal(capped(workspace({ in: text }), "in"), message);

@@ -36,6 +36,8 @@ test.each([
 test.each([
   [/UTF-16.*save it as UTF-8/, asUtf16(text)],
   [/lone carriage return/, text.replaceAll("\n", "\r")],
+  [/colour codes/, text.replace(/^define/m, "\x1b[32mdefine\x1b[0m")],
+  [/zero byte/, `${text}\0`],
   [/Git LFS pointer/, "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"],
   [/name of a file/, "shaders.metallib\n"],
   [/^2:1: LLVM cannot parse/, `\n\`\`\`llvm\n${text}\`\`\`\n`],

@@ -46,6 +46,11 @@ Result<Container> readText(llvm::StringRef text) {
   if (text.starts_with("version https://git-lfs"))
     return makeError(code::kNotMetal, "the input is a Git LFS pointer, not the file itself",
                      "run 'git lfs pull'");
+  const bool isLlvmText =
+      anyLineStartsWith(text, {"define ", "target triple", "source_filename", "!air."});
+  if (isLlvmText && text.contains('\0'))
+    return makeError(code::kNotMetal, "the input holds LLVM text, but also a zero byte",
+                     "unpack it if it is an archive, or remove that byte");
   if (!text.contains('\0')) {
     if (!text.trim().contains('\n') &&
         llvm::is_contained({"metallib", "air", "ll"}, text.trim().rsplit('.').second))
@@ -54,7 +59,7 @@ Result<Container> readText(llvm::StringRef text) {
     if (text.contains('\r') && !text.contains('\n'))
       return makeError(code::kInvalidText, "the input's lines end in a lone carriage return",
                        "save it with LF or CRLF line ends");
-    if (anyLineStartsWith(text, {"define ", "target triple", "source_filename", "!air."}))
+    if (isLlvmText)
       return splitListing(text);
     if (text.contains("metal_stdlib") || text.contains("namespace metal") ||
         anyLineStartsWith(text, {"kernel ", "vertex ", "fragment ", "[["}))

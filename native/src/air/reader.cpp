@@ -63,6 +63,8 @@ Result<std::unique_ptr<llvm::Module>> parseText(const ModuleSource& source,
   Diagnostic error =
       makeError(code::kInvalidText, "LLVM cannot parse the text: " + fault.getMessage(),
                 "mend that line, or give the .air or .metallib file that the text came from");
+  if (fault.getLineContents().contains("\x1b["))
+    error.hint = "that line has a terminal's colour codes; save the text without them";
   error.location = {.line = source.linesBefore + std::max(fault.getLineNo(), 0),
                     .column = static_cast<unsigned>(fault.getColumnNo() + 1)};
   return error;

@@ -11,6 +11,8 @@ constexpr uint64_t kMaxMembers = 1U << 15U;
 
 /// Counts the members of all levels, `times` over, but stops once they are too many.
 void countMembers(const llvm::Type& type, uint64_t times, uint64_t& count) {
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type))
+    count = llvm::SaturatingMultiplyAdd<uint64_t>(times, vector->getNumElements(), count);
   if (!type.isAggregateType())
     return;
   if (type.isArrayTy())
@@ -31,6 +33,8 @@ Failure checkStored(const llvm::Type& type) {
 }
 
 bool isPlain(const llvm::Type& type) {
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type))
+    return vector->getNumElements() <= kMaxMembers;
   return !type.isAggregateType() && !type.isTargetExtTy() &&
          type.getTypeID() != llvm::Type::ScalableVectorTyID;
 }

@@ -44,7 +44,8 @@ struct LoopForest {
 };
 
 /// First gives each loop that has several entries a single one, which dispatches on a variable.
-LoopForest findLoops(FlowGraph& graph, ir::Module& module);
+/// Gives up where such loops lie more than `maxDepth` deep in each other.
+std::optional<LoopForest> findLoops(FlowGraph& graph, ir::Module& module, unsigned maxDepth);
 
 /// Appends the graph to `region` as a tree, without duplicating any node. False if loops and
 /// branches would nest deeper than SPIR-V allows.

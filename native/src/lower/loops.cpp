@@ -153,13 +153,15 @@ bool LoopForest::contains(uint32_t loop, uint32_t node) const {
   return around == loop;
 }
 
-LoopForest findLoops(FlowGraph& graph, ir::Module& module) {
-  for (llvm::DenseSet<uint32_t> headers;;) {
+std::optional<LoopForest> findLoops(FlowGraph& graph, ir::Module& module, unsigned maxDepth) {
+  llvm::DenseSet<uint32_t> headers;
+  for (unsigned depth = 0; depth <= maxDepth; ++depth) {
     LoopForest forest = orderNodes(graph);
     if (collectLoops(forest))
       return forest;
     mendOuterCycles(graph, module, forest, headers);
   }
+  return std::nullopt;
 }
 
 } // namespace metal2vulkan::lower

@@ -28,8 +28,8 @@ constexpr unsigned kMaxNesting = 400;
 
 class Structurizer {
 public:
-  Structurizer(FlowGraph graph, ir::Module& module, ir::Region& region)
-      : graph_(std::move(graph)), forest_(findLoops(graph_, module)), builder_(module, &region),
+  Structurizer(FlowGraph graph, LoopForest forest, ir::Module& module, ir::Region& region)
+      : graph_(std::move(graph)), forest_(std::move(forest)), builder_(module, &region),
         places_(graph_.size()) {
     for (const uint32_t node : llvm::drop_begin(forest_.order))
       place(node);
@@ -233,7 +233,8 @@ private:
 } // namespace
 
 bool structurize(FlowGraph graph, ir::Module& module, ir::Region& region) {
-  return Structurizer(std::move(graph), module, region).run();
+  std::optional<LoopForest> forest = findLoops(graph, module, kMaxNesting);
+  return forest && Structurizer(std::move(graph), std::move(*forest), module, region).run();
 }
 
 } // namespace metal2vulkan::lower
