@@ -31,6 +31,8 @@ const maxFileBytes = 1 << 29;
 /** Opening a longer text takes long enough to be worth waiting for a pause in the typing. */
 const longText = 50_000;
 const typingPause = 200;
+/** The selected function is drawn before the others take the cores. */
+const surveyDelay = 100;
 const progressInterval = 100;
 
 export interface Result {
@@ -328,7 +330,9 @@ export class Session extends Store<State> {
     this.update({ entry });
     if (entry) await this.#translate(workspace, entry, signal);
     this.update({ translating: false });
-    this.#survey(workspace);
+    setTimeout(() => {
+      if (!signal.aborted) this.#survey(workspace);
+    }, surveyDelay);
     if (entry)
       await Promise.all([
         this.#findPartners(workspace, entry, signal),
