@@ -10,6 +10,9 @@ using ir::Type;
 
 /// A table is one SPIR-V instruction, which has at most 65,535 words.
 constexpr uint32_t kMaxTableElements = 65'532;
+/// Above this size a table holds no element smaller than a word. A driver may take time that is
+/// quadratic in the number of elements.
+constexpr size_t kLargeTableBytes = 1024;
 
 /// What the accesses of one object have in common.
 struct Accesses {
@@ -76,6 +79,8 @@ Failure chooseElementTypes(ir::Module& module, const Features& features) {
       memory.elementType = memory.uniformBuffer
                                ? ir::kI32.withLanes(4)
                                : accesses[memory.id].widestElement(memory.kind, features);
+    if (memory.contents.size() > kLargeTableBytes && strideOf(memory.elementType) < 4)
+      memory.elementType = ir::kI32;
     const auto isTooLong = [&] {
       return memory.contents.size() > size_t{kMaxTableElements} * strideOf(memory.elementType);
     };

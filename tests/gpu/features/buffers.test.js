@@ -127,3 +127,24 @@ test("a pointer read from a buffer is followed", async () => {
   await dispatch(translate(source), { buffers: [table], pointers, threads: 2 });
   expect([...first, ...second]).toEqual([5, 5, 0, 6, 6]);
 });
+
+test.each([
+  ["i8", 1027, 251],
+  ["i16", 515, 65521],
+])("a large table of %s is kept in words, up to its last element", async (type, count, modulus) => {
+  const values = times(count, (index) => (index * 7919) % modulus);
+  const elements = values.map((value) => `${type} ${value}`).join(", ");
+  const source = kernel({
+    args: [device("out"), threadId],
+    globals: `@table = internal addrspace(2) constant [${count} x ${type}] [${elements}]`,
+    body: `${load("%narrow", type, "@table", "%id", 2)}
+      %value = zext ${type} %narrow to i32
+      ${store("%value", "i32", "%out", "%id")}
+      ret void`,
+  });
+  const translation = translate(source, { exactGrid: true });
+  expect(translate(source, { target: "spvasm" }).code).toMatch(/OpTypeArray %uint %uint_25[78]$/m);
+  const out = new Uint32Array(count);
+  await dispatch(translation, { buffers: [out], threads: count, threadgroupSize: 64 });
+  expect([...out]).toEqual(values);
+});
