@@ -24,8 +24,8 @@ constexpr const char* kSynonyms[] = {
     "fadd fsub fmul fdiv frem",
     "zext sext trunc bitcast fptoui fptosi uitofp sitofp fpext fptrunc ptrtoint inttoptr",
     "global constant",
-    "!air.kernel !air.vertex !air.fragment !air.mesh !air.object !air.visible !air.intersection "
-    "!air.ci",
+    "!air.kernel !air.vertex !air.fragment !air.mesh !air.object !air.visible !air.intersection",
+    "!air.visible !air.ci",
 };
 
 constexpr StringRef kAttributes =

@@ -2,9 +2,10 @@
 import * as air from "../../gpu/support/air.js";
 import { bitcode, metallib } from "../../package/support/shaders.js";
 
-// The corpus's largest function and library.
+// The corpus's largest function, library and module.
 const instructions = 7500;
 const functions = 400;
+const functionsOfModule = 13;
 
 const repeat = (count, item) => Array.from({ length: Math.ceil(count) }, (_, i) => item(i));
 const lines = (count, item) => repeat(count, item).join("\n");
@@ -181,7 +182,7 @@ function fragmentListing(scale) {
 
 /** As `metal -c` writes a source file. */
 const oneModule = (scale) =>
-  bitcode(air.airModule({ functions: repeat(scale * functions, smallKernel) }));
+  bitcode(air.airModule({ functions: repeat(scale * functionsOfModule, smallKernel) }));
 
 export const shapes = {
   arithmetic,
