@@ -7,7 +7,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <memory>
+#include <new>
 #include <span>
 #include <string>
 #include <utility>
@@ -131,9 +134,16 @@ val link(Library& library, const std::string& vertex, const std::string& vertexJ
   return reply({}, value);
 }
 
+/// In the words of LLVM's own allocator, which npm/src/sandbox.ts looks for.
+[[noreturn]] void stopOutOfMemory() {
+  std::fputs("out of memory\n", stderr);
+  std::abort();
+}
+
 } // namespace
 
 EMSCRIPTEN_BINDINGS(metal2vulkan) {
+  std::set_new_handler(stopOutOfMemory);
   emscripten::class_<Library>("Library")
       .function("functions", &listFunctions)
       .function("describe", &describe)

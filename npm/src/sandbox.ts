@@ -35,12 +35,15 @@ function instantiate(module: WebAssembly.Module): Instance {
 
 function crashDiagnostic(cause: unknown, printed: string[], entry?: string): Diagnostic {
   const reasons = printed.filter((line) => line && !line.startsWith("Aborted("));
+  const hint = reasons.some((line) => line.includes("out of memory"))
+    ? "split the shader or allow more memory; if the shader is small, the file is damaged"
+    : "the file is probably damaged; if Metal loads it, this is a bug in metal2vulkan";
   return {
     severity: "error",
     code: "crashed",
     message: `the translator stopped: ${reasons.join(" ") || String(cause)}`,
     ...(entry === undefined ? {} : { entry }),
-    hint: "the file is probably damaged; if Metal loads it, this is a bug in metal2vulkan",
+    hint,
   };
 }
 

@@ -116,16 +116,24 @@ test("the API takes a library of 1 GiB, and refuses one byte more", async () => 
 
 test("the core's memory stops at the limit that the package sets", () => {
   const compiled = new WebAssembly.Module(readFileSync(inCheckout("dist/core.wasm")));
-  const ignore = () => undefined;
+  const printed = [];
+  const print = (line) => printed.push(line);
   const open = (limit) =>
     createCore({
       compiled,
       heapLimit: () => limit * mebibyte,
-      print: ignore,
-      printErr: ignore,
+      print,
+      printErr: print,
     }).open(padded(50), true, []);
   expect(open(100).value).toBeDefined();
   expect(() => open(40)).toThrow(/Aborted|unreachable/);
+  expect(printed).toContain("out of memory");
+});
+
+test("running out of memory is named as the cause", async () => {
+  const text = kernels([["k"]], "@huge = constant <400000000 x i32> splat (i32 1)");
+  const translator = await createTranslator();
+  expect(thrownBy(() => translator.open(text)).message).toMatch(/out of memory.*split the shader/);
 });
 
 test("a library that a worker has dropped for others is opened again", async () => {
