@@ -2,19 +2,19 @@
 
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { createGenerator } from "ts-json-schema-generator";
 import { build } from "vite";
 
-process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+process.chdir(join(import.meta.dirname, ".."));
 
 // A source file that is gone must not leave its output in the package.
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist", { recursive: true });
 for (const file of ["core.js", "core.wasm"]) copyFileSync(`build/wasm/${file}`, `dist/${file}`);
 
-const tsc = fileURLToPath(import.meta.resolve("typescript/bin/tsc"));
-execFileSync(process.execPath, [tsc], { stdio: "inherit" });
+// The package called typescript is release 6, whose API the linter and the schema generator need.
+execFileSync(process.execPath, ["node_modules/@typescript/native/bin/tsc"], { stdio: "inherit" });
 chmodSync("dist/cli/bin.js", 0o755);
 
 // TypeScript matches an import by one pattern with one star, so each kind of import has its own.

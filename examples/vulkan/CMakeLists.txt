@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(saxpy LANGUAGES CXX)
 
 find_package(metal2vulkan REQUIRED COMPONENTS core)

@@ -23,7 +23,7 @@ add_library(gpu_harness STATIC
   src/stage.cpp
   src/threadgroups.cpp
   src/timing.cpp)
-target_compile_features(gpu_harness PUBLIC cxx_std_20)
+target_compile_features(gpu_harness PUBLIC cxx_std_23)
 target_include_directories(gpu_harness PUBLIC include)
 target_link_libraries(gpu_harness PRIVATE Vulkan::Vulkan nlohmann_json::nlohmann_json metal2vulkan::spirv)
 # Vulkan's structures are written with designated initialisers, and what is left out must be zero.

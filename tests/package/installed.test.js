@@ -58,7 +58,7 @@ test("its types serve a strict TypeScript program, which runs", () => {
     console.log(wgsl.includes("@compute"), first.ok && first.code.length === words.length);
     console.log(words[0].toString(16), text.includes("OpEntryPoint"), reflection.stage);`,
   );
-  const tsc = inCheckout("node_modules/typescript/bin/tsc");
+  const tsc = inCheckout("node_modules/@typescript/native/bin/tsc");
   const flags = ["--strict", "--module", "nodenext", "--target", "es2022"];
   expect(project.spawn(process.execPath, [tsc, ...flags, "use.ts"]).stdout).toBe("");
   expect(project.spawn(process.execPath, ["use.js"]).stdout).toBe(

@@ -78,7 +78,7 @@ test("names stay names, in the code and in the declarations", () => {
   );
   expect(space.result()).toEqual([names.map((name) => [name, name]), true, false]);
   const flags = ["--strict", "--noEmit", "--module", "preserve", "--target", "es2022"];
-  const tsc = inCheckout("node_modules/typescript/bin/tsc");
+  const tsc = inCheckout("node_modules/@typescript/native/bin/tsc");
   expect(space.node(tsc, ...flags, "use.ts")).toMatchObject({ status: 0, stdout: "" });
 });
 

@@ -7,7 +7,6 @@ import { printable, toJson } from "../../dist/cli/terminal.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
 import { measure, median } from "./measure.js";
 import { inCheckout, timeJobs, timeStartUp, timeTools } from "./processes.js";
-import { groupBy } from "./shader-files.js";
 
 async function inNode(files, options, rounds) {
   const loaded = files.map((file) => ({ ...file, bytes: readFileSync(file.path) }));
@@ -48,7 +47,7 @@ function row(label, timings, combine, digits) {
 
 function print({ runtime, processor, rounds, timings, refused, startUp, jobs, tools }) {
   const sum = (values) => values.reduce((a, b) => a + b);
-  const projects = [...groupBy(timings, ({ project }) => project)];
+  const projects = [...Map.groupBy(timings, ({ project }) => project)];
   console.log(`${runtime} on ${processor}; milliseconds, each entry's median of ${rounds} rounds`);
   printTable([
     ["project", "entries", "instructions", "read", "unvalidated", "ratio", "validated", "ratio"],

@@ -3,14 +3,13 @@
 import { printable, toJson } from "../../dist/cli/terminal.js";
 import { formatDiagnostic } from "../../dist/diagnostic.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
-import { groupBy } from "./shader-files.js";
 import { survey } from "./survey.js";
 
 const outcomes = ["translated", "refused", "crashed", "hung"];
 
 function row(project, results) {
   const having = (wanted) => results.filter(({ outcome }) => outcome === wanted);
-  const codes = [...groupBy(having("refused"), ({ diagnostic }) => diagnostic.code)]
+  const codes = [...Map.groupBy(having("refused"), ({ diagnostic }) => diagnostic.code)]
     .sort((a, b) => b[1].length - a[1].length)
     .map(([code, refusals]) => `${code} ${refusals.length}`);
   const counts = outcomes.map((outcome) => having(outcome).length);
@@ -33,7 +32,7 @@ await runCommand(command, async (files, options, flags) => {
   for (const result of results.filter(flags.list ? ({ diagnostic }) => diagnostic : broken)) {
     console.log(printable(`${result.file}: ${formatDiagnostic(result.diagnostic)}`));
   }
-  const projects = [...groupBy(results, ({ project }) => project)];
+  const projects = [...Map.groupBy(results, ({ project }) => project)];
   printTable(
     [
       ["project", "entries", ...outcomes, "refused by code"],

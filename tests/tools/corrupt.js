@@ -4,7 +4,6 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { printable, toJson } from "../../dist/cli/terminal.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
 import { corruption, tryCorruptions } from "./corruption.js";
-import { groupBy } from "./shader-files.js";
 
 const command = folderCommand("corrupt")
   .description("Translates damaged copies of files. Exits with 1 after a fault.")
@@ -36,7 +35,7 @@ await runCommand(command, async (found, options, { cases, seed, maxBytes, jobs, 
     label,
     ...[true, false].map((checked) => own.filter((one) => one.checkHashes === checked).length),
   ];
-  const outcomes = [...groupBy(results, ({ outcome }) => outcome)];
+  const outcomes = [...Map.groupBy(results, ({ outcome }) => outcome)];
   printTable([
     ["outcome", "hashes checked", "unchecked"],
     ...outcomes.sort((a, b) => b[1].length - a[1].length).map((pair) => row(...pair)),

@@ -20,13 +20,3 @@ export function shaderFiles(folder, projects = []) {
   if (files.length === 0) throw new Error(`${folder} has no files`);
   return files.filter(({ project }) => projects.length === 0 || projects.includes(project));
 }
-
-export function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}

@@ -1,5 +1,4 @@
 import { expect, test } from "@jest/globals";
-import { Float16Array } from "@petamoriken/float16";
 import { pack } from "metal2vulkan/webgpu";
 import { times } from "../gpu/support/random.js";
 

@@ -5,11 +5,11 @@
 #   OUTPUT                                                  holds copies of llvm-files.txt and
 #                                                           tuning.cmake; targets.cmake goes there
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(metal2vulkan-dependencies LANGUAGES C CXX)
 
 # The core's standard, so that both sides agree on every inline function in LLVM's headers.
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Oz -w "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
 add_compile_definitions(NDEBUG)

@@ -2,26 +2,16 @@
 
 #include "metal2vulkan/diagnostic.h"
 
+#include <expected>
 #include <utility>
-#include <variant>
 
 namespace metal2vulkan {
 
-/// A value, or the reason why there is none.
-template <typename T> class [[nodiscard]] Result {
+/// A value, or the reason why there is none. Either converts to it.
+template <typename T> class [[nodiscard]] Result : public std::expected<T, Diagnostic> {
 public:
-  Result(T value) : state_(std::move(value)) {}
-  Result(Diagnostic error) : state_(std::move(error)) {}
-
-  explicit operator bool() const { return state_.index() == 0; }
-  T& operator*() { return *std::get_if<0>(&state_); }
-  const T& operator*() const { return *std::get_if<0>(&state_); }
-  T* operator->() { return std::get_if<0>(&state_); }
-  const T* operator->() const { return std::get_if<0>(&state_); }
-  const Diagnostic& error() const { return *std::get_if<1>(&state_); }
-
-private:
-  std::variant<T, Diagnostic> state_;
+  Result(T value) : std::expected<T, Diagnostic>(std::in_place, std::move(value)) {}
+  Result(Diagnostic error) : std::expected<T, Diagnostic>(std::unexpect, std::move(error)) {}
 };
 
 } // namespace metal2vulkan

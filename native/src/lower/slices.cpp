@@ -60,8 +60,7 @@ bool isWellFormed(const IntrinsicCall& call) {
 /// Such as `rgba8unorm<half4>`, whose bits are not those of the type in the name.
 bool hasPackedPixels(const air::TypeLayout& layout) {
   return llvm::any_of(layout.members, [](const air::TypeLayout& member) {
-    return member.members.empty() ? member.typeName.find('<') != std::string::npos
-                                  : hasPackedPixels(member);
+    return member.members.empty() ? member.typeName.contains('<') : hasPackedPixels(member);
   });
 }
 

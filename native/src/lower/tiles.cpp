@@ -136,8 +136,7 @@ ir::Resource* attachmentAt(const IntrinsicCall& call, size_t operand, ir::Type t
     return it.attachment && it.attachment == call.constant(operand);
   });
   // A packed type such as `rgba8unorm<half4>` would need the attachment's own bits.
-  if (member == block->layout.members.end() ||
-      (type.isInt() && member->typeName.find('<') != std::string::npos))
+  if (member == block->layout.members.end() || (type.isInt() && member->typeName.contains('<')))
     return nullptr;
   const ir::SampleType integers =
       air::isSignedType(member->typeName) ? ir::SampleType::Sint : ir::SampleType::Uint;

@@ -9,7 +9,7 @@
 
 namespace metal2vulkan {
 
-/// The stable diagnostic codes. docs/support.md says what each means.
+/// The stable diagnostic codes. docs/coverage.md says what each means.
 namespace code {
 constexpr std::string_view kNotMetal = "not-metal";
 constexpr std::string_view kMslSource = "msl-source";
@@ -32,7 +32,6 @@ constexpr std::string_view kNotInWebGpu = "not-in-webgpu";
 constexpr std::string_view kLimitExceeded = "limit-exceeded";
 constexpr std::string_view kFormatRequired = "format-required";
 constexpr std::string_view kSamplerRequired = "sampler-required";
-constexpr std::string_view kUnsupportedStage = "unsupported-stage";
 constexpr std::string_view kUnsupportedArgument = "unsupported-argument";
 constexpr std::string_view kUnsupportedIntrinsic = "unsupported-intrinsic";
 constexpr std::string_view kUnsupportedInstruction = "unsupported-instruction";

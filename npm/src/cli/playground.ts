@@ -4,8 +4,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, dirname } from "node:path";
 import sirv from "sirv";
 import type { PlaygroundCall } from "./arguments.js";
 import { exitStatus, ioError } from "./failure.js";
@@ -39,7 +38,7 @@ async function inputOf(file: string): Promise<() => Promise<Uint8Array>> {
 export async function playground({ file, port }: PlaygroundCall): Promise<number> {
   const readInput = file === undefined ? undefined : await inputOf(file);
   const query = file === undefined ? "" : `?file=${encodeURIComponent(basename(file))}`;
-  const site = sirv(fileURLToPath(new URL("..", import.meta.url)), { dev: true, etag: true });
+  const site = sirv(dirname(import.meta.dirname), { dev: true, etag: true });
 
   function answer(request: IncomingMessage, response: ServerResponse): void {
     const end = (status: number) => response.writeHead(status).end();

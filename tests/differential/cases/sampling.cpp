@@ -20,7 +20,7 @@ constexpr const char* kComparingSampler = "inttoptr (i64 -9188470239254197614 to
 void addSample(CaseList& cases, const Shape& shape, const std::string& name,
                const std::string& function, const std::string& operands) {
   const bool isDepth = shape.declared.starts_with("depth");
-  const bool compares = function.find("compare") != std::string::npos;
+  const bool compares = function.contains("compare");
   const Type texel = isDepth && !function.starts_with("gather") ? "f32" : "v4f32";
   const std::string point = shape.point.msl() + " fragment_input center no_perspective ";
   const std::string body =
@@ -42,7 +42,7 @@ void addSample(CaseList& cases, const Shape& shape, const std::string& name,
             std::string("source.x source.y source.z = 8; source.levels = 3; layer = between(0, 2)\n"
                         "source = between(0, 64) / 64; amount = between(1, 100) / 101\n"
                         "across down = between(-40, 40) / 97\n") +
-                (shape.name.find("cube") == std::string::npos
+                (!shape.name.contains("cube")
                      ? "point = between(-40, 140) / 101"
                      : "point = at((i + down(i, 12)) % 4, 0, 1, -2, 0) + between(-70, 70) / 101"));
 }

@@ -16,7 +16,7 @@ constexpr uint8_t kPadding = 0xA5;
 
 harness::Texture textureOf(const reference::TextureShape& shape, const Bytes& texels) {
   const std::string& type = shape.type;
-  const auto mentions = [&](std::string_view word) { return type.find(word) != std::string::npos; };
+  const auto mentions = [&](std::string_view word) { return type.contains(word); };
   harness::Texture texture;
   texture.format = formatFor(type.substr(type.find('<') + 1));
   for (const auto& [word, dimension] : {std::pair{"1d", harness::Dimension::D1},

@@ -26,7 +26,7 @@ std::vector<std::string> wordsOf(const std::string& line) {
 }
 
 bool defines(const std::string& line, const std::string& opcode) {
-  return line.find(" = " + opcode) != std::string::npos;
+  return line.contains(" = " + opcode);
 }
 
 bool decorates(const std::string& line, const std::string& decoration) {
@@ -85,7 +85,7 @@ std::string Assembly::findVariable(const std::string& storage,
                                    const std::string& decoration) const {
   const std::vector<std::string> own = wordsOf(lastEntryPoint());
   for (const std::string& line : lines_)
-    if (decorates(line, decoration) && std::ranges::count(own, wordsOf(line)[1]) != 0 &&
+    if (decorates(line, decoration) && std::ranges::contains(own, wordsOf(line)[1]) &&
         definitionOf(wordsOf(line)[1]).at(2) == storage)
       return wordsOf(line)[1];
   return {};

@@ -42,7 +42,7 @@ std::vector<Bytes> runKernel(const reference::Dispatch& given, Arguments& argume
     dispatch.threadgroups.at(axis) = given.grid.at(axis) / given.threadgroupSize.at(axis);
   if (options.exactGrid)
     dispatch.threads = given.grid;
-  if (dispatch.kernel.reflection.find("\"dispatch_base\"") != std::string::npos)
+  if (dispatch.kernel.reflection.contains("\"dispatch_base\""))
     dispatch.maxThreadgroupsAtOnce = 1;
   gpu().run(dispatch, arguments.resources);
   return arguments.results();
@@ -53,7 +53,7 @@ formatsOfWritableTextures(const reference::Signature& signature) {
   std::map<std::string, std::string> formats;
   for (const reference::Parameter& parameter : signature.parameters)
     if (const std::string& type = parameter.element.typeName;
-        parameter.role == reference::Role::Texture && type.find("write") != std::string::npos)
+        parameter.role == reference::Role::Texture && type.contains("write"))
       formats[parameter.element.name] = formatFor(type.substr(type.find('<') + 1));
   return formats;
 }

@@ -173,7 +173,7 @@ double Expectation::tolerance(const Dispute& dispute) {
 Expectation::Ruling Expectation::rule(const Dispute& dispute) const {
   const Scalar scalar = dispute.element.scalar;
   if (scalar == Scalar::None)
-    return std::ranges::count(dispute.varied, dispute.actual) != 0 ? Ruling::Loose : Ruling::Wrong;
+    return std::ranges::contains(dispute.varied, dispute.actual) ? Ruling::Loose : Ruling::Wrong;
   if (!isReal(scalar))
     return isWithinRange(dispute.actual, dispute.varied, dispute.element.size()) ? Ruling::Close
                                                                                  : Ruling::Wrong;

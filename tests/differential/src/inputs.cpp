@@ -21,9 +21,7 @@ constexpr uint32_t kMargin = 64;
 constexpr uint64_t kMaxSettings = 16;
 constexpr const char* kAxes[] = {".x", ".y", ".z"};
 
-bool mentions(const std::string& text, std::string_view word) {
-  return text.find(word) != std::string::npos;
-}
+bool mentions(const std::string& text, std::string_view word) { return text.contains(word); }
 
 /// The T of `array<T, N>`.
 std::string elementTypeOf(const std::string& type) {

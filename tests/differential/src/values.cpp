@@ -34,7 +34,7 @@ int64_t anyInteger(uint64_t roll, const reference::Signature& signature) {
 bool soundsLarge(std::string_view name) {
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"tride", "itch", "ount", "apacity", "max", "total"},
-      [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
+      [&](std::string_view word) { return name.contains(word); });
 }
 
 int64_t firstGuess(const Choice& choice, std::string_view name) {

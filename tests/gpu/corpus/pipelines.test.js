@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "@jest/globals";
-import { corpusFolder, groupBy, shaderFiles } from "../../tools/shader-files.js";
+import { corpusFolder, shaderFiles } from "../../tools/shader-files.js";
 import { describeCorpus, openCorpus } from "../support/corpus.js";
 import { dispatch, draw } from "../support/harness.js";
 import { attachmentsFor, vertexDescriptorFor } from "./any-state.js";
@@ -29,7 +29,7 @@ async function createPipeline(library, { name, stage }) {
 describeCorpus(".", () => {
   const files = existsSync(corpusFolder) ? shaderFiles(corpusFolder) : [{ project: "none" }];
 
-  test.each([...groupBy(files, ({ project }) => project)])(
+  test.each([...Map.groupBy(files, ({ project }) => project)])(
     "each function of %s that draws or takes a texture has a pipeline",
     async (_, own) => {
       const failures = [];

@@ -1,5 +1,3 @@
-import { getFloat16, setFloat16 } from "@petamoriken/float16";
-
 const native = (name) => ({
   get: (view, offset) => view[`get${name}`](offset, true),
   set: (view, offset, value) => view[`set${name}`](offset, value, true),
@@ -26,13 +24,7 @@ const scalars = {
     set: (view, offset, value) =>
       view.setUint16(offset, new Uint16Array(Float32Array.of(value).buffer)[1], true),
   },
-  half: {
-    llvm: "half",
-    bytes: 2,
-    kind: "f",
-    get: (view, offset) => getFloat16(view, offset, true),
-    set: (view, offset, value) => setFloat16(view, offset, value, true),
-  },
+  half: { llvm: "half", bytes: 2, kind: "f", ...native("Float16") },
 };
 
 /** What tests need to know of an MSL scalar or vector type, such as `half` or `packed_float3`. */

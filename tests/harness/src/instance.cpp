@@ -145,8 +145,8 @@ void Instance::choosePhysicalDevice() {
     const std::string name = properties.deviceName;
     seen += (seen.empty() ? "" : ", ") + name;
     const auto family = findQueueFamily(device);
-    if (!family || properties.apiVersion < VK_API_VERSION_1_2 ||
-        name.find(wanted) == std::string::npos || preference(properties.deviceType) <= best)
+    if (!family || properties.apiVersion < VK_API_VERSION_1_2 || !name.contains(wanted) ||
+        preference(properties.deviceType) <= best)
       continue;
     best = preference(properties.deviceType);
     physicalDevice_ = device;

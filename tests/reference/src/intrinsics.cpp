@@ -94,9 +94,7 @@ Name::Name(std::string_view name) {
   }
 }
 
-bool Name::has(std::string_view part) const {
-  return std::ranges::find(parts_, part) != parts_.end();
-}
+bool Name::has(std::string_view part) const { return std::ranges::contains(parts_, part); }
 
 bool isCollective(std::string_view name, Stage stage) {
   const auto isAmong = [&](std::initializer_list<std::string_view> prefixes) {

@@ -42,7 +42,7 @@ uint32_t lanesOf(const std::string& type) {
 uint32_t laneSizeOf(const std::string& type) {
   for (const auto& [word, size] :
        {std::pair{"char", 1}, {"bool", 1}, {"short", 2}, {"half", 2}, {"bfloat", 2}, {"long", 8}})
-    if (type.find(word) != std::string::npos)
+    if (type.contains(word))
       return size;
   return 4;
 }
@@ -190,7 +190,7 @@ std::string declarationsFor(const std::string& code) {
   std::istringstream lines(code);
   for (std::string line; std::getline(lines, line);)
     for (const char* prefix : {"@air.", "@llvm.", "@___metal"})
-      if (line.find("call ") != std::string::npos && line.find(prefix) != std::string::npos)
+      if (line.contains("call ") && line.contains(prefix))
         declarations.insert(declarationFor(line));
   std::string text;
   for (const std::string& declaration : declarations)
@@ -213,19 +213,19 @@ std::string toModule(const KernelText& kernel) {
   const Variables parameters(kernel.parameters, 10, true);
   const Variables results(kernel.results, 70, false);
   constexpr const char* stages[] = {"vertex", "fragment", "kernel"};
-  return substitute(
-      kModule, {{"NAME", kernel.name},
-                {"GLOBALS", kernel.globals},
-                {"PARAMETERS", parameters.list},
-                {"STAGE", stages[static_cast<int>(kernel.stage)]},
-                {"RETURNED", results.returnedType()},
-                {"RETURN", results.returning()},
-                {"OUTPUTS", results.nodeList},
-                {"BODY", kernel.body},
-                {"DECLARATIONS", declarationsFor(kernel.globals + '\n' + kernel.body)},
-                {"INPUTS", parameters.nodeList},
-                {"MATH", kernel.body.find(" fast ") == std::string::npos ? "disable" : "enable"},
-                {"NODES", parameters.nodes + results.nodes}});
+  return substitute(kModule,
+                    {{"NAME", kernel.name},
+                     {"GLOBALS", kernel.globals},
+                     {"PARAMETERS", parameters.list},
+                     {"STAGE", stages[static_cast<int>(kernel.stage)]},
+                     {"RETURNED", results.returnedType()},
+                     {"RETURN", results.returning()},
+                     {"OUTPUTS", results.nodeList},
+                     {"BODY", kernel.body},
+                     {"DECLARATIONS", declarationsFor(kernel.globals + '\n' + kernel.body)},
+                     {"INPUTS", parameters.nodeList},
+                     {"MATH", !kernel.body.contains(" fast ") ? "disable" : "enable"},
+                     {"NODES", parameters.nodes + results.nodes}});
 }
 
 } // namespace metal2vulkan::reference

@@ -198,13 +198,11 @@ const TextureShape& shapeAt(Machine& machine, uint64_t handle) {
 /// Such as `sample` and the kind of `_texture_2d_array`; none for a name of another family.
 std::optional<std::pair<std::string_view, TextureKind>> readName(const Name& name) {
   const std::string_view stem = name[1];
-  const bool isDepth = stem.find("_texture_") == std::string_view::npos;
+  const bool isDepth = !stem.contains("_texture_");
   const size_t split = stem.rfind(isDepth ? "_depth_" : "_texture_");
   if (split == std::string_view::npos)
     return std::nullopt;
-  const auto mentions = [stem](std::string_view word) {
-    return stem.find(word) != std::string_view::npos;
-  };
+  const auto mentions = [stem](std::string_view word) { return stem.contains(word); };
   return std::pair(
       stem.substr(0, split),
       TextureKind{.dimensions =

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { createTranslator } from "metal2vulkan";
-import { corpusFolder, groupBy, shaderFiles } from "../../tools/shader-files.js";
+import { corpusFolder, shaderFiles } from "../../tools/shader-files.js";
 import { openDevice } from "../support/dawn.js";
 import { tryPipeline } from "../support/pipelines.js";
 
@@ -34,11 +34,11 @@ for (const { project, name: file, path } of shaderFiles(corpusFolder, positional
 }
 
 const summarize = (list) =>
-  [...groupBy(list, ({ verdict }) => verdict)]
+  [...Map.groupBy(list, ({ verdict }) => verdict)]
     .map(([verdict, { length }]) => `${length} ${verdict}`)
     .join(", ");
 console.log();
-for (const [project, list] of groupBy(results, ({ project }) => project))
+for (const [project, list] of Map.groupBy(results, ({ project }) => project))
   console.log(project.padEnd(14), summarize(list));
 console.log("all".padEnd(14), summarize(results));
 process.exit(

@@ -35,8 +35,7 @@ export const isLink = (hash: string) => /^#v\d+\./.test(hash);
 
 export function toHash(snapshot: Snapshot): string {
   const deflated = deflateSync(strToU8(JSON.stringify(snapshot)), { level: 9 });
-  const base64 = btoa(strFromU8(deflated, true));
-  return `#v${version}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  return `#v${version}.${deflated.toBase64({ alphabet: "base64url", omitPadding: true })}`;
 }
 
 // Anyone can write a link. Each of these gives undefined for a value that is not of its kind.
@@ -139,7 +138,7 @@ export function fromHash(hash: string): Snapshot {
     );
   let json: Record<string, unknown>;
   try {
-    const deflated = strToU8(atob(payload.replaceAll("-", "+").replaceAll("_", "/")), true);
+    const deflated = Uint8Array.fromBase64(payload, { alphabet: "base64url" });
     json = object(JSON.parse(strFromU8(inflateSync(deflated, { out: new Uint8Array(maxBytes) }))));
   } catch (cause) {
     throw new Error("it is damaged or cut short; copy the whole link again", { cause });
