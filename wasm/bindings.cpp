@@ -49,7 +49,7 @@ val copyOut(std::span<const uint32_t> words) {
 }
 
 val openLibrary(const val& bytes, bool checkHashes, const val& libraries) {
-  OpenOptions options{.checkHashes = checkHashes};
+  OpenOptions options{.checkHashes = checkHashes, .libraries = {}};
   for (size_t index = 0; index < libraries["length"].as<size_t>(); ++index)
     options.libraries.push_back(copyIn(libraries[index]));
   Result<Library> library = Library::open(copyIn(bytes), options);

@@ -8,7 +8,7 @@ namespace {
 
 using Binding = Reflection::Binding;
 
-template <typename Key, typename T> const T* find(const std::map<Key, T>& map, Key key) {
+template <typename Key, typename T> const T* find(const std::map<Key, T>& map, const Key& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
 }
