@@ -41,10 +41,8 @@ export async function openLibrary(
   translator: AsyncTranslator,
 ): Promise<AsyncLibrary> {
   const bytes = await readBytes(path);
-  // Node keeps small buffers in a pool that they share.
-  const transfer = bytes.length === bytes.buffer.byteLength;
   const libraries = await Promise.all(library.map(readBytes));
-  return translator.open(bytes, { checkHashes, transfer, libraries });
+  return translator.adopt({ bytes, checkHashes, libraries });
 }
 
 export async function readJsonObject(path: string): Promise<Record<string, unknown>> {

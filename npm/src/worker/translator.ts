@@ -1,7 +1,15 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import type { FunctionInfo } from "../library.js";
-import { copyLibraries, type Input, type OpenOptions, viewOf } from "../source.js";
+import {
+  checkInputSize,
+  copyLibraries,
+  type Input,
+  type OpenOptions,
+  sizeOf,
+  type Source,
+  viewOf,
+} from "../source.js";
 import {
   type CompileAt,
   compileCore,
@@ -54,7 +62,13 @@ export class AsyncTranslator implements Disposable {
     const bytes = transfer
       ? structuredClone(view, { transfer: [view.buffer as ArrayBuffer] })
       : view.slice();
-    const source = { id: this.#opened++, bytes, checkHashes, libraries };
+    return this.adopt({ bytes, checkHashes, libraries }, { signal, timeLimit });
+  }
+
+  /** @internal Opens bytes that nobody will change, without a copy. */
+  async adopt(owned: Source, { signal, timeLimit }: AsyncOpenOptions = {}): Promise<AsyncLibrary> {
+    checkInputSize(sizeOf(owned));
+    const source = { id: this.#opened++, ...owned };
     try {
       const functions = await this.#pool.run({ sources: [source], signal, timeLimit });
       return new AsyncLibrary(this.#pool, source, functions as FunctionInfo[]);
