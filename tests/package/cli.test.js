@@ -183,6 +183,27 @@ describe("options", () => {
 });
 
 describe("function names", () => {
+  const sprite = (vertex, fragment) =>
+    example("sprite")
+      .replaceAll("@sprite_vertex", `@${vertex}`)
+      .replaceAll("@sprite_fragment", `@${fragment}`);
+
+  test("a passthrough shader does not take another function's file", () => {
+    const { run, list } = workspace({ in: sprite("a.Passthrough", "a") });
+    expect(run("in").status).toBe(0);
+    expect(run("in --stage passthrough").status).toBe(0);
+    expect(new Set(list().map((name) => name.toLowerCase())).size).toBe(7);
+  });
+
+  test.each([
+    "a --stage passthrough",
+    `link b a --vertex ${"n".repeat(240)} --fragment ${"n".repeat(240)} --target spvasm`,
+  ])("the longest plain name leaves room for what is added to it, case %#", (args) => {
+    const long = "n".repeat(240);
+    const { run } = workspace({ a: sprite("v", long), b: sprite(long, "f") });
+    expect(run(args)).toMatchObject({ status: 0, stderr: "" });
+  });
+
   const plain = ["größe", "a_b", "v1.2"];
   const names = [
     ...plain,

@@ -118,13 +118,13 @@ export async function planDestinations(
     const folder = join(output.path, input.subfolder + (output.suffix ?? ""));
     // From the whole library, so that a function's file does not depend on the selection.
     const names = output.isFolder ? input.library.functions.map(({ name }) => name) : [];
-    const stems = await fileStems(names);
+    const stems = await fileStems(names, suffix);
     for (const info of input.selected) {
       const stem = stems.get(info.name);
       const { code, reflection } =
         stem === undefined
           ? { code: output.path, reflection: undefined }
-          : filesIn(folder, stem + suffix, target);
+          : filesIn(folder, stem, target);
       plan.push({ input, info, code, reflection: flags.emitMeta ?? reflection });
     }
   }

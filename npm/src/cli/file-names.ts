@@ -10,9 +10,13 @@ export function foldName(name: string): string {
 
 /**
  * A file name, less its extension, for each function name. It is the name itself where that is safe
- * on every system. Otherwise it ends in `~` and a hash, which no plain name can imitate.
+ * on every system. Otherwise it ends in `~` and a hash, which no plain name can imitate. The suffix
+ * follows either, and may not make a name too long or turn it into another function's.
  */
-export async function fileStems(names: readonly string[]): Promise<Map<string, string>> {
+export async function fileStems(
+  names: readonly string[],
+  suffix = "",
+): Promise<Map<string, string>> {
   const uses = new Map<string, number>();
   for (const name of new Set(names)) uses.set(foldName(name), (uses.get(foldName(name)) ?? 0) + 1);
 
@@ -20,8 +24,9 @@ export async function fileStems(names: readonly string[]): Promise<Map<string, s
   for (const name of names) {
     const folded = foldName(name);
     const safe = plain.test(name) && !windowsDevice.test(folded);
-    const keep = safe && Buffer.byteLength(name) <= maxBytes && uses.get(folded) === 1;
-    stems.set(name, keep ? name : await hashedStem(name));
+    const unique = uses.get(folded) === 1 && !(suffix && uses.has(foldName(name + suffix)));
+    const keep = safe && unique && Buffer.byteLength(name + suffix) <= maxBytes;
+    stems.set(name, (keep ? name : await hashedStem(name)) + suffix);
   }
   return stems;
 }

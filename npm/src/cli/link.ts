@@ -19,9 +19,10 @@ const stages = ["vertex", "fragment"] as const;
 async function stemsOf(flags: LinkFlags): Promise<Record<"vertex" | "fragment", string>> {
   const stems = await fileStems([flags.vertex, flags.fragment]);
   const [vertex = "", fragment = ""] = stages.map((stage) => stems.get(flags[stage]));
-  return new Set([vertex, fragment, "layout"].map(foldName)).size === 3
-    ? { vertex, fragment }
-    : { vertex: `${vertex}.vertex`, fragment: `${fragment}.fragment` };
+  if (new Set([vertex, fragment, "layout"].map(foldName)).size === 3) return { vertex, fragment };
+  const withStage = async (stage: "vertex" | "fragment") =>
+    (await fileStems([flags[stage]], `.${stage}`)).get(flags[stage]) ?? "";
+  return { vertex: await withStage("vertex"), fragment: await withStage("fragment") };
 }
 
 /** A constant that neither function declares is a slip, as it is without linking. */
