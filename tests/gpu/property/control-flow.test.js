@@ -5,6 +5,7 @@ import { seeded, times } from "../support/random.js";
 import { translate } from "../support/translate.js";
 import { cooperativeProgram, divergentProgram } from "./control-flow.js";
 import { isIrreducible } from "./graph.js";
+import { maskedProgram } from "./masks.js";
 import { property } from "./property.js";
 
 async function check({ source, state, expected }) {
@@ -14,6 +15,7 @@ async function check({ source, state, expected }) {
 
 property("control-flow", divergentProgram, check);
 property("barriers", cooperativeProgram, check);
+property("masks", maskedProgram, check);
 
 test.each([
   ["control-flow", divergentProgram],
