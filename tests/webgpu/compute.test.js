@@ -1,5 +1,6 @@
 // The host's state for kernels.
 import { describe, expect, jest, test } from "@jest/globals";
+import { maskedProgram } from "../gpu/property/masks.js";
 import {
   airModule,
   barrier,
@@ -14,7 +15,7 @@ import {
   threadId,
 } from "../gpu/support/air.js";
 import { expectClose } from "../gpu/support/compare.js";
-import { times } from "../gpu/support/random.js";
+import { seeded, times } from "../gpu/support/random.js";
 import { createTexture, GPUBufferUsage, readTexture } from "./support/dawn.js";
 import { bufferOf, compute, gpu, hostOf, read, runKernel } from "./support/host.js";
 
@@ -229,6 +230,37 @@ describe("dispatches", () => {
       encoder.dispatchThreads(threads, threads);
     });
     expect(await read(out)).toEqual(times(threads, (id) => id + 32));
+  });
+
+  test.each([
+    ["its variables", 4, ""],
+    ["one SIMD-group's scratch", -64, "%sum = call i32 @air.simd_sum.u.i32(i32 %own)"],
+  ])("a kernel with no room for %s has no pipeline", (_, excess, sum) => {
+    const words = (gpu.limits.maxComputeWorkgroupStorageSize + excess) / 4;
+    const source = kernel({
+      args: [device("out"), threadId],
+      globals: `@large = internal addrspace(3) global [${words} x i32] undef, align 4`,
+      body: `${store("%id", "i32", "@large", "%id", 3)}
+        ${barrier()}
+        ${load("%own", "i32", "@large", "0", 3)}
+        ${sum}
+        ${store(sum ? "%sum" : "%own", "i32", "%out", "%id")}
+        ret void`,
+    });
+    expect(() => hostOf(source).computePipeline("test")).toThrow(
+      /maxComputeWorkgroupStorageSize.*limit-exceeded/,
+    );
+  });
+
+  test.each(times(10, (index) => index + 1))("barriers under masks, seed %i", async (seed) => {
+    const { source, state, expected } = maskedProgram(seeded(seed));
+    const buffers = state.buffers.map(bufferOf);
+    await runKernel(source, (encoder) => {
+      buffers.forEach((buffer, slot) => encoder.setBuffer(buffer, 0, slot));
+      encoder.setThreadgroupMemoryLength(state.threadgroupMemory[0], 0);
+      encoder.dispatchThreadgroups(state.threadgroups, state.threadgroupSize);
+    });
+    expect(await read(buffers[0], Int32Array)).toEqual([...expected]);
   });
 
   test("equal code shares one module and one pipeline", async () => {

@@ -37,7 +37,8 @@ const byAxis = (compute: (axis: 0 | 1 | 2) => number): Triple => [
 /** As in Metal, the lengths that a dispatch gives `[[threadgroup(n)]]` are not counted. */
 export function mostThreads(threadgroup: Threadgroup | null, limits: GPUSupportedLimits): number {
   const { maxThreads, memory = 0, memoryPerThread = 0 } = threadgroup ?? {};
-  const room = Math.max(limits.maxComputeWorkgroupStorageSize - memory, 0);
+  const room = limits.maxComputeWorkgroupStorageSize - memory;
+  if (room < 0) return 0;
   const simdGroups = memoryPerThread ? Math.floor(room / (32 * memoryPerThread)) : Infinity;
   return Math.min(maxThreads ?? 1024, limits.maxComputeInvocationsPerWorkgroup, 32 * simdGroups);
 }
@@ -63,6 +64,12 @@ export class ComputePipeline {
     const easiest = { ...this.#options, ...this.kernel.easiestState(), target: "wgsl" } as const;
     const { threadgroup } = library.translate(name, easiest).reflection;
     this.maxTotalThreadsPerThreadgroup = mostThreads(threadgroup, context.device.limits);
+    if (this.maxTotalThreadsPerThreadgroup === 0) {
+      // No dispatch could fit. The core refuses the smallest, and says how much it needs.
+      const { maxComputeWorkgroupStorageSize } = context.device.limits;
+      const webgpu = { ...easiest.webgpu, limits: { maxComputeWorkgroupStorageSize } };
+      library.translate(name, { ...easiest, threadgroupSize: [1], webgpu });
+    }
   }
 
   /** The bytes of a value for one of the kernel's buffers. */
