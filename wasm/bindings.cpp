@@ -52,7 +52,7 @@ val openLibrary(const val& bytes, bool checkHashes, const val& libraries) {
   OpenOptions options{.checkHashes = checkHashes, .libraries = {}};
   for (size_t index = 0; index < libraries["length"].as<size_t>(); ++index)
     options.libraries.push_back(copyIn(libraries[index]));
-  Result<Library> library = Library::open(copyIn(bytes), options);
+  Result<Library> library = Library::open(copyIn(bytes), std::move(options));
   if (!library)
     return refusal(library.error());
   return reply({}, val(std::make_unique<Library>(std::move(*library))));

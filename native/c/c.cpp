@@ -108,7 +108,7 @@ const M2vResult* m2vOpenLinked(const M2vInput* inputs, size_t count, uint32_t fl
   OpenOptions options{.checkHashes = (flags & M2V_OPEN_SKIP_HASHES) == 0};
   for (const M2vInput input : all.subspan(1))
     options.libraries.push_back(copyOf(input));
-  Result<Library> opened = Library::open(copyOf(all.front()), options);
+  Result<Library> opened = Library::open(copyOf(all.front()), std::move(options));
   if (!opened)
     return refusal(opened.error());
   *library = new M2vLibrary{std::move(*opened)};

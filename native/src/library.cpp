@@ -75,9 +75,9 @@ struct Library::Contents {
     return std::nullopt;
   }
 
-  Failure addLibraries(const OpenOptions& options) {
-    for (const std::string& input : options.libraries) {
-      Result<Library> library = open(input, {.checkHashes = options.checkHashes});
+  Failure addLibraries(OpenOptions options) {
+    for (std::string& input : options.libraries) {
+      Result<Library> library = open(std::move(input), {.checkHashes = options.checkHashes});
       if (!library) {
         Diagnostic error = library.error();
         error.message.insert(0, "in library " + std::to_string(libraries.size() + 1) + ": ");
@@ -237,7 +237,7 @@ Library::Library(Library&&) noexcept = default;
 Library& Library::operator=(Library&&) noexcept = default;
 Library::~Library() = default;
 
-Result<Library> Library::open(std::string bytes, const OpenOptions& options) {
+Result<Library> Library::open(std::string bytes, OpenOptions options) {
   auto contents = std::make_unique<Contents>();
   contents->bytes = std::move(bytes);
   Result<air::Container> container = air::readContainer(contents->bytes);
@@ -255,7 +255,7 @@ Result<Library> Library::open(std::string bytes, const OpenOptions& options) {
       if (Failure failure = contents->addFunctionsOf(index))
         return *failure;
   }
-  if (Failure failure = contents->addLibraries(options))
+  if (Failure failure = contents->addLibraries(std::move(options)))
     return *failure;
   return Library(std::move(contents));
 }

@@ -39,7 +39,7 @@ describe("types", () => {
   ])("a value that is %s", (_, type) => {
     const body = `%p = alloca i32\n%v = load ${type}, ${out}\nstore ${type} %v, ptr %p`;
     const types = `%t0 = type {}\n${doubling.join("\n")}`;
-    expect(refusalOf(kernel(body, types))).toMatch(/^too-large: a value has more than/);
+    expect(refusalOf(kernel(body, types))).toMatch(/^too-large: a value has more than 16384 /);
   });
 
   test.each([

@@ -114,6 +114,12 @@ test("the API takes a library of 1 GiB, and refuses one byte more", async () => 
   validate(translator.open(bytes.subarray(0, -1)).translate("saxpy").code);
 });
 
+test("a linked library may fill the limit", async () => {
+  const translator = await createTranslator();
+  const library = translator.open(air, { libraries: [padded(1024, -air.length)] });
+  validate(library.translate("saxpy").code);
+});
+
 test("the core's memory stops at the limit that the package sets", () => {
   const compiled = new WebAssembly.Module(readFileSync(inCheckout("dist/core.wasm")));
   const printed = [];

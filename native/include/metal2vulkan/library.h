@@ -92,7 +92,7 @@ struct OpenOptions {
 class Library {
 public:
   /// Lists the functions without decoding them.
-  static Result<Library> open(std::string bytes, const OpenOptions& options = {});
+  static Result<Library> open(std::string bytes, OpenOptions options = {});
 
   Library(Library&&) noexcept;
   Library& operator=(Library&&) noexcept;

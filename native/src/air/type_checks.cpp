@@ -7,7 +7,8 @@
 namespace metal2vulkan::air {
 namespace {
 
-constexpr uint64_t kMaxMembers = 1U << 15U;
+/// Those of all levels, so it leaves room for the structs that hold the leaves.
+constexpr uint64_t kMaxMembers = 2 * kMaxLeaves;
 
 /// Counts the members of all levels, `times` over, but stops once they are too many.
 void countMembers(const llvm::Type& type, uint64_t times, uint64_t& count) {
@@ -42,8 +43,7 @@ bool isPlain(const llvm::Type& type) {
 Failure checkValue(const llvm::Type& type) {
   if (!hasTooManyMembers(type))
     return checkStored(type);
-  return makeError(code::kTooLarge,
-                   "a value has more than " + llvm::Twine(kMaxMembers) + " members",
+  return makeError(code::kTooLarge, "a value has more than " + llvm::Twine(kMaxLeaves) + " members",
                    "pass it by reference");
 }
 

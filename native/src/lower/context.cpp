@@ -1,16 +1,12 @@
 #include "lower/context.h"
 
+#include "air/type_checks.h"
 #include "lower/instructions.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Operator.h>
 
 namespace metal2vulkan::lower {
-namespace {
-
-constexpr size_t kMaxLeaves = 1U << 14U;
-
-} // namespace
 
 Context::Context(ir::Module& target, const air::EntryPoint& entryPoint,
                  const prepare::Prepared& preparedCode, const Options& translationOptions)
@@ -75,9 +71,9 @@ ir::Type Context::scalarType(const llvm::Type* type) {
 }
 
 void Context::appendLeafTypes(const llvm::Type* type, LeafTypes& types) {
-  if (types.size() > kMaxLeaves || keptLanes(type) > kMaxLeaves ||
-      (type->isArrayTy() && type->getArrayNumElements() > kMaxLeaves)) {
-    refuse(code::kTooLarge, "a value has more than " + llvm::Twine(kMaxLeaves) + " members",
+  if (types.size() > air::kMaxLeaves || keptLanes(type) > air::kMaxLeaves ||
+      (type->isArrayTy() && type->getArrayNumElements() > air::kMaxLeaves)) {
+    refuse(code::kTooLarge, "a value has more than " + llvm::Twine(air::kMaxLeaves) + " members",
            "pass it by reference");
   } else if (type->isPointerTy()) {
     types.append({ir::kI32, ir::kI32, ir::kI64});
