@@ -14,7 +14,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-# Every build must print the same bytes, so arithmetic may not depend on the machine.
+# The output may not depend on the machine, so neither may arithmetic.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fsigned-char
                     $<$<CXX_COMPILER_ID:Clang>:-Wno-missing-designated-field-initializers>
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-missing-field-initializers>)

@@ -67,7 +67,7 @@ Expr floatToFloat(Expr value, const Conversion& how) {
   const Expr outward = roundsOutward(x < 0, *how.rounding);
   const Expr magnitude = abs(nearest.toFloat());
   const Expr grows = outward & (magnitude < abs(x));
-  const Expr shrinks = !outward & (magnitude > abs(x));
+  const Expr shrinks = (!outward) & (magnitude > abs(x));
   return (nearest.bits() + grows.resized(16) - shrinks.resized(16)).cast(Op::Bitcast, how.to);
 }
 

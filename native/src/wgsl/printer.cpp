@@ -99,7 +99,7 @@ private:
 
   std::string startCallee(const ir::Function& function) {
     std::vector<std::string> parameters;
-    for (const auto [id, isAssigned] : variables_.parametersOf(function)) {
+    for (const auto& [id, isAssigned] : variables_.parametersOf(function)) {
       const std::string name = globals_.names.numbered("p");
       const std::string type = nameOf(module_.variables[id].type);
       parameters.push_back(name + ": " + (isAssigned ? "ptr<function, " + type + ">" : type));
@@ -241,7 +241,7 @@ private:
 
   void printCall(const ir::Function& callee) {
     std::vector<std::string> arguments;
-    for (const auto [id, isAssigned] : variables_.parametersOf(callee)) {
+    for (const auto& [id, isAssigned] : variables_.parametersOf(callee)) {
       const std::string& own = variableCodes_[id].text;
       const std::string pointer = own.starts_with('*') ? own.substr(1) : "&" + own;
       arguments.push_back(isAssigned ? pointer : own);

@@ -78,7 +78,7 @@ void Variables::findParameters(const ir::Function& function, std::vector<bool>& 
   ir::walk(function.body, [&](const ir::Instruction& instruction) {
     if (instruction.op == Op::Call) {
       findParameters(instruction.callee(), done);
-      for (const auto [variable, isAssigned] : parametersOf(instruction.callee()))
+      for (const auto& [variable, isAssigned] : parametersOf(instruction.callee()))
         own[variable] |= isAssigned;
     } else if ((instruction.op == Op::Get || instruction.op == Op::Set) &&
                uses_[instruction.variable().id].isShared) {
