@@ -48,13 +48,20 @@ std::vector<Bytes> runKernel(const reference::Dispatch& given, Arguments& argume
   return arguments.results();
 }
 
+void addFormats(const reference::Member& member, const std::string& path,
+                std::map<std::string, std::string>& formats) {
+  if (const std::string& type = member.typeName;
+      type.starts_with("texture") && type.contains("write"))
+    formats[path] = formatFor(type.substr(type.find('<') + 1));
+  for (const reference::Member& inner : member.members)
+    addFormats(inner, path + "." + inner.name, formats);
+}
+
 std::map<std::string, std::string>
 formatsOfWritableTextures(const reference::Signature& signature) {
   std::map<std::string, std::string> formats;
   for (const reference::Parameter& parameter : signature.parameters)
-    if (const std::string& type = parameter.element.typeName;
-        parameter.role == reference::Role::Texture && type.contains("write"))
-      formats[parameter.element.name] = formatFor(type.substr(type.find('<') + 1));
+    addFormats(parameter.element, parameter.element.name, formats);
   return formats;
 }
 
