@@ -215,6 +215,12 @@ ir::Values lowerSimdFunction(const IntrinsicCall& call) {
   const IntrinsicId id = call.intrinsic.id;
   if (call.instruction.getType()->isVoidTy())
     return call.refuseForm();
+  if (id == IntrinsicId::SimdWidth) {
+    const ir::Type type = call.context.scalarType(call.instruction.getType());
+    if (type.isFloat() || type.lanes != 1)
+      return call.refuseForm();
+    return {group.width().resized(type.bits)};
+  }
   if (id == IntrinsicId::SimdFillDown || id == IntrinsicId::SimdFillUp)
     return {shiftAndFill(call, group, id == IntrinsicId::SimdFillDown)};
   if (const std::optional<Expr> source = sourceLaneOf(call, group))

@@ -94,6 +94,7 @@ void addVotes(CaseList& cases) {
                  "controls = if(i % 2, between(0, 19) < 1, between(0, 2))");
     addOperation(cases, family + "_is_first", "i32", "i1", "");
   }
+  addOperation(cases, "get_simdgroup_size.i16", "i32", "i16", "");
   addOperation(cases, "simd_ballot.i64", "i32", "i64", "i1 %flag");
   addOperation(cases, "simd_active_threads_mask.i64", "i32", "i64", "");
   addOperation(cases, "quad_ballot", "i32", "i16", "i1 %flag");
