@@ -41,6 +41,27 @@ const adding = kernel({
 });
 
 describe("buffers", () => {
+  test("a struct that ends in an array of one element is read to the buffer's end", async () => {
+    const members = `!"air.struct_type_info", !{i32 0, i32 4, i32 1, !"uint", !"items"}, `;
+    const list = reference("list");
+    const metadata = (index) =>
+      list.metadata(index).replace('!"air.arg_type_size"', `${members}$&`);
+    const source = kernel({
+      args: [device("out"), { ...list, metadata }, threadId],
+      body: `${load("%item", "i32", "%list", "%id", 2)}
+        ${store("%item", "i32", "%out", "%id")}
+        ret void`,
+    });
+    const items = times(20, (index) => 100 + index);
+    const out = zeros(20);
+    await runKernel(source, (encoder) => {
+      encoder.setBuffer(out, 0, "out");
+      encoder.setBuffer(bufferOf(Uint32Array.from(items)), 0, "list");
+      encoder.dispatchThreads(20, 4);
+    });
+    expect(await read(out)).toEqual(items);
+  });
+
   test("one buffer at two slots and at odd offsets", async () => {
     const both = bufferOf(Uint32Array.from(times(200, (index) => index)));
     await runKernel(adding, (encoder) => {

@@ -165,6 +165,12 @@ ir::Resource* addThreadgroupArgument(Context& context, const air::Argument& argu
   return &memory;
 }
 
+/// Programs index such an array as far as the buffer goes, whatever size the type has.
+bool endsInOpenArray(const air::TypeLayout& layout) {
+  return !layout.members.empty() &&
+         (layout.members.back().arrayLength == 1 || endsInOpenArray(layout.members.back()));
+}
+
 ir::Resource* addBuffer(Context& context, const Root& root) {
   const air::Argument& argument = *root.argument;
   const unsigned space = root.value->getType()->getPointerAddressSpace();
@@ -183,6 +189,7 @@ ir::Resource* addBuffer(Context& context, const Root& root) {
   buffer.size = argument.bufferSize.value_or(0);
   buffer.uniformBuffer = context.options.uniformBuffers && buffer.constantSpace &&
                          buffer.size > 0 && buffer.size <= kMaxUniformBufferBytes &&
+                         !endsInOpenArray(buffer.layout) &&
                          !takesRemainder(context.options, buffer.metalIndex.value_or(0));
   return &buffer;
 }
