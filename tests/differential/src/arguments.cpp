@@ -16,17 +16,16 @@ constexpr uint8_t kPadding = 0xA5;
 
 harness::Texture textureOf(const reference::TextureShape& shape, const Bytes& texels) {
   const std::string& type = shape.type;
-  const auto mentions = [&](std::string_view word) { return type.contains(word); };
   harness::Texture texture;
   texture.format = formatFor(type.substr(type.find('<') + 1));
   for (const auto& [word, dimension] : {std::pair{"1d", harness::Dimension::D1},
                                         {"3d", harness::Dimension::D3},
                                         {"cube", harness::Dimension::Cube},
                                         {"buffer", harness::Dimension::Buffer}})
-    if (mentions(word))
+    if (type.contains(word))
       texture.dimension = dimension;
   texture.size = shape.size;
-  texture.layers = shape.layers / (mentions("cube") ? 6 : shape.samples);
+  texture.layers = shape.layers / (type.contains("cube") ? 6 : shape.samples);
   texture.samples = shape.samples;
   texture.levels = shape.levels;
   texture.data = texels;

@@ -21,8 +21,6 @@ constexpr uint32_t kMargin = 64;
 constexpr uint64_t kMaxSettings = 16;
 constexpr const char* kAxes[] = {".x", ".y", ".z"};
 
-bool mentions(const std::string& text, std::string_view word) { return text.contains(word); }
-
 /// The T of `array<T, N>`.
 std::string elementTypeOf(const std::string& type) {
   return type.starts_with("array<") ? type.substr(6, type.rfind(',') - 6) : type;
@@ -162,7 +160,7 @@ uint32_t Inputs::addBuffer(Contents contents) {
 uint32_t Inputs::addTexture(const reference::Member& texture) {
   const std::string& type = texture.typeName;
   const uint32_t dimensions =
-      mentions(type, "3d") ? 3 : (mentions(type, "1d") || mentions(type, "buffer") ? 1 : 2);
+      type.contains("3d") ? 3 : (type.contains("1d") || type.contains("buffer") ? 1 : 2);
   reference::TextureShape shape;
   for (uint32_t axis = 0; axis < dimensions; ++axis) {
     const std::string name = texture.name + kAxes[axis];
@@ -172,15 +170,15 @@ uint32_t Inputs::addTexture(const reference::Member& texture) {
         count(name, choice.mutated ? oneOf(choice.roll, {1U, 5U, 16U, 64U, covering, 2 * covering})
                                    : (choice.style % 2 == 0 ? covering : 32));
   }
-  if (mentions(type, "array"))
+  if (type.contains("array"))
     shape.layers = count(texture.name + ".layers", 3);
-  if (mentions(type, "cube")) {
+  if (type.contains("cube")) {
     shape.size[1] = shape.size[0];
     shape.layers *= 6;
   }
-  if (mentions(type, "_ms"))
+  if (type.contains("_ms"))
     shape.layers *= shape.samples = 4;
-  if (dimensions > 1 && mentions(type, "sample")) {
+  if (dimensions > 1 && type.contains("sample")) {
     // With one level, a sample in divergent code has one right answer.
     const bool isFlat =
         signature_.stage == reference::Stage::Fragment && decisions_.choose("levels").roll % 3 == 0;
@@ -189,7 +187,7 @@ uint32_t Inputs::addTexture(const reference::Member& texture) {
   }
   const uint32_t buffer =
       addBuffer({{texture.name,
-                  mentions(type, "int") || mentions(type, "short") ? "int4" : "float4",
+                  type.contains("int") || type.contains("short") ? "int4" : "float4",
                   0,
                   16,
                   0,
@@ -222,7 +220,7 @@ uint64_t Inputs::chooseSampler(const std::string& name) {
   const bool hasIntegers =
       std::ranges::any_of(signature_.parameters, [](const reference::Parameter& parameter) {
         return parameter.role == Role::Texture &&
-               mentions(parameter.element.typeName, "int, sample");
+               parameter.element.typeName.contains("int, sample");
       });
   const uint64_t filter = hasIntegers ? 0 : (roll >> 8) % 2;
   constexpr uint64_t noComparison = 8ULL << 16;

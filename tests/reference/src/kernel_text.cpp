@@ -224,7 +224,7 @@ std::string toModule(const KernelText& kernel) {
                      {"BODY", kernel.body},
                      {"DECLARATIONS", declarationsFor(kernel.globals + '\n' + kernel.body)},
                      {"INPUTS", parameters.nodeList},
-                     {"MATH", !kernel.body.contains(" fast ") ? "disable" : "enable"},
+                     {"MATH", kernel.body.contains(" fast ") ? "enable" : "disable"},
                      {"NODES", parameters.nodes + results.nodes}});
 }
 

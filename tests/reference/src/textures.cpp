@@ -202,19 +202,19 @@ std::optional<std::pair<std::string_view, TextureKind>> readName(const Name& nam
   const size_t split = stem.rfind(isDepth ? "_depth_" : "_texture_");
   if (split == std::string_view::npos)
     return std::nullopt;
-  const auto mentions = [stem](std::string_view word) { return stem.contains(word); };
   return std::pair(
       stem.substr(0, split),
-      TextureKind{.dimensions =
-                      mentions("3d") ? 3U : (mentions("1d") || mentions("buffer") ? 1U : 2U),
+      TextureKind{.dimensions = stem.contains("3d")
+                                    ? 3U
+                                    : (stem.contains("1d") || stem.contains("buffer") ? 1U : 2U),
                   .isArray = stem.find("_array", split) != std::string_view::npos,
-                  .isCube = mentions("cube"),
+                  .isCube = stem.contains("cube"),
                   .isDepth = isDepth,
-                  .isBuffer = mentions("buffer"),
-                  .isMultisampled = mentions("_ms"),
-                  .gathers = mentions("gather"),
-                  .compares = mentions("compare"),
-                  .hasGradients = mentions("_grad"),
+                  .isBuffer = stem.contains("buffer"),
+                  .isMultisampled = stem.contains("_ms"),
+                  .gathers = stem.contains("gather"),
+                  .compares = stem.contains("compare"),
+                  .hasGradients = stem.contains("_grad"),
                   .storage = name.has("s") || name.has("u") ? Scalar::Int32 : Scalar::Float,
                   .isSigned = name.has("s")});
 }
