@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { example, kernels, partlyRefused } from "../../package/support/shaders.js";
-import { kernelLibrary, listing, sources, withSources } from "../support/libraries.js";
+import { kernelLibrary, listing, longComment, sources, withSources } from "../support/libraries.js";
 import { eventually } from "../support/page.js";
 import { site } from "../support/site.js";
 
@@ -109,6 +109,30 @@ describe("the code", () => {
     await site.open("damaged.metallib", withSources(sources.subarray(0, 100)));
     await site.region("Source").getByText("The embedded sources are damaged").waitFor();
     await site.line("Translation", "fn marked").waitFor();
+    await site.tab("AIR").click();
+  });
+
+  test("what is in view is coloured, also in a comment that began far above", async () => {
+    const tokens = (editor, text) =>
+      site
+        .line(editor, text)
+        .locator("[class^=token-]")
+        .evaluateAll((spans) => spans.map((span) => `${span.className} ${span.textContent}`));
+    await site.open("comment.metallib", withSources(longComment));
+    expect((await tokens("AIR", "store i32 7")).slice(0, 3)).toEqual([
+      "token-keyword store",
+      "token-type i32",
+      "token-number 7",
+    ]);
+    await site.tab("MSL").click();
+    await site.editor("MSL").click();
+    await site.page.keyboard.press("Control+End");
+    await eventually(async () =>
+      expect(await tokens("MSL", "float after")).toEqual([
+        "token-comment float last */",
+        "token-type float",
+      ]),
+    );
     await site.tab("AIR").click();
   });
 

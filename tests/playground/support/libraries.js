@@ -10,6 +10,14 @@ export const sources = Buffer.from(
   "base64",
 );
 
+/** The same kind of archive. Its one file has a comment of 400 lines that ends in `float last`, and then `float after;`. */
+export const longComment = Buffer.from(
+  "QlpoOTFBWSZTWb3fWZgABeFbgMiQQBH3CEAAbw6eAAgIIACVBJJNAAyDQACKSTZED1ANDNT1NM7xADPcIvPWuRTO" +
+    "JosB1r0AEG2NZICBRZobP+3fbgyK2ESci6dnuAECk6i+ZoUxgpU29WEEGetpz9gCDlG1IwsIIOm3EQQceH6V4iUh" +
+    "BBwlSt4Ef4u5IpwoSF7vrMwA",
+  "base64",
+);
+
 const marked = kernels(
   [
     [

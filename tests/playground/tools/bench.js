@@ -72,7 +72,7 @@ async function edit(site, value) {
   return site.page.evaluate(async () => (await globalThis.shown) - globalThis.typedAt);
 }
 
-/** The most processor time that a task of the page's thread took, which other work on the machine hardly changes. */
+/** The longest that one task held the page's thread, by the clock and in processor time. */
 async function longestTask({ page }, work) {
   await browser.startTracing(page, { categories: ["toplevel"] });
   await work();
@@ -81,11 +81,14 @@ async function longestTask({ page }, work) {
   const main = traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(threadOf);
   const tasks = traceEvents.filter((event) => event.tdur && main.includes(threadOf(event)));
   if (tasks.length === 0) throw new Error("the trace has no task of the page's thread");
-  return tasks.reduce((most, { tdur }) => Math.max(most, tdur), 0) / 1000;
+  const longest = (key) => tasks.reduce((most, task) => Math.max(most, task[key]), 0) / 1000;
+  return { clock: longest("dur"), processor: longest("tdur") };
 }
 
 /** Opens the library, and measures until every function has its status. */
 async function translateWhole(site, measure) {
+  // The first such call compiles Playwright's own script on the page's thread.
+  await site.page.waitForFunction(() => true);
   const chooser = site.page.waitForEvent("filechooser");
   await site.button("Open…").click();
   const start = performance.now();
@@ -137,10 +140,12 @@ async function navigate() {
 }
 
 async function measureLibrary() {
-  const runs = [];
+  const [runs, tasks] = [[], []];
   for (let round = 0; round < rounds; round++) {
     await navigate();
     runs.push(await translateWhole(site, longestBlock));
+    await navigate();
+    tasks.push((await translateWhole(site, longestTask)).longest);
   }
   const counts = await site.page.locator(".counts button").allTextContents();
   report(
@@ -152,12 +157,10 @@ async function measureLibrary() {
     runs.map(({ longest }) => longest),
     50,
   );
-  await navigate();
-  report(
-    "  the longest task, in processor time",
-    [(await translateWhole(site, longestTask)).longest],
-    50,
-  );
+  for (const key of ["clock", "processor"]) {
+    const times = tasks.map((task) => task[key]);
+    report(`  the longest task, in ${key} time`, times, 50);
+  }
 }
 
 try {

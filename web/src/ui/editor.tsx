@@ -19,7 +19,7 @@ import {
 } from "@codemirror/view";
 import type { Diagnostic } from "metal2vulkan/worker";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { highlighting, type Language, languages } from "./languages";
+import { type Language, languages } from "./languages";
 import { wrapping } from "./wrapping";
 
 export interface Mark {
@@ -104,7 +104,6 @@ function createState(props: { current: Props }, shown: { current: string }): Edi
       highlightSelectionMatches({ minSelectionLength: 2 }),
       search({ top: true }),
       languages[language],
-      highlighting,
       counterpartLines,
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorState.readOnly.of(!onEdit),

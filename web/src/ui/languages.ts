@@ -1,36 +1,58 @@
 // Highlighting. The colours are in code.css.
+//
+// Only the text in view is read. CodeMirror's own parsers run ahead of it, for up to 100 ms at a time.
 
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
-import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
-import { tags } from "@lezer/highlight";
+import { EditorState, type Extension, RangeSetBuilder } from "@codemirror/state";
+import { Decoration, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
-type Rule = [pattern: RegExp, token: string | null];
+type Token = "comment" | "keyword" | "type" | "number" | "string" | "meta" | "callee";
+/** The first that matches wins. A pattern may not have a capturing group. */
+type Rule = [pattern: RegExp, token: Token | null];
 
 const words = (list: string) => new RegExp(`(?:${list.trim().split(/\s+/).join("|")})\\b`);
 const number: Rule = [/-?(?:0x[\da-fA-FHR]+|\d+\.?\d*(?:e[-+]?\d+)?)[fhiu]?\b/, "number"];
-const string: Rule = [/"[^"]*"/, "string"];
+const string: Rule = [/"[^"\n]*"/, "string"];
 const word: Rule = [/\w+/, null];
+const blockComment: Rule = [/\/\*[^]*?(?:\*\/|$)/, "comment"];
 
-function define(line: string, rules: Rule[]) {
-  const start = rules.map(([regex, token]) => ({ regex, token }));
-  const blockComments = line === "//" ? [{ regex: /\/\*/, token: "comment", next: "comment" }] : [];
-  const comment = [
-    { regex: /.*?\*\//, token: "comment", next: "start" },
-    { regex: /.+/, token: "comment" },
+function define(line: string, rules: Rule[]): Extension {
+  const anyToken = new RegExp(rules.map(([{ source }]) => `(${source})`).join("|"), "g");
+  const marks = rules.map(([, token]) => token && Decoration.mark({ class: `token-${token}` }));
+  const spansLines = rules.includes(blockComment);
+
+  function tokensOf({ state, visibleRanges }: EditorView) {
+    const tokens = new RangeSetBuilder<Decoration>();
+    for (const { from, to } of visibleRanges) {
+      const start = spansLines ? 0 : from;
+      for (const match of state.sliceDoc(start, to).matchAll(anyToken)) {
+        const mark = marks[match.indexOf(match[0], 1) - 1];
+        const end = start + match.index + match[0].length;
+        if (mark && end > from) tokens.add(Math.max(start + match.index, from), end, mark);
+      }
+    }
+    return tokens.finish();
+  }
+
+  return [
+    EditorState.languageData.of(() => [{ commentTokens: { line } }]),
+    ViewPlugin.define(
+      (view) => ({
+        decorations: tokensOf(view),
+        update({ docChanged, viewportChanged }: ViewUpdate) {
+          if (docChanged || viewportChanged) this.decorations = tokensOf(view);
+        },
+      }),
+      { decorations: (plugin) => plugin.decorations },
+    ),
   ];
-  const languageData = { commentTokens: { line } };
-  return StreamLanguage.define({
-    ...simpleMode({ start: [...blockComments, ...start], comment }),
-    languageData,
-  });
 }
 
 export const languages = {
   air: define(";", [
     [/;.*/, "comment"],
-    [/@(?:[-\w$.]+|"[^"]*")/, "def"],
-    [/%(?:[-\w$.]+|"[^"]*")/, "variable"],
-    [/!?"[^"]*"/, "string"],
+    [/@(?:[-\w$.]+|"[^"\n]*")/, "callee"],
+    [/%(?:[-\w$.]+|"[^"\n]*")/, null],
+    [/!?"[^"\n]*"/, "string"],
     [/[!#][\w.]+|[\w.]+:/, "meta"],
     [words("i\\d+ half bfloat float double void ptr label addrspace x"), "type"],
     [words("true false undef poison null zeroinitializer"), "number"],
@@ -43,11 +65,11 @@ export const languages = {
       /%(?:void|bool|_?(?:v\d)?(?:u?(?:int|char|short|long)|float|half|bool))\b|%_(?:ptr|arr|runtimearr|struct)\w+/,
       "type",
     ],
-    [/%\w+/, "variable"],
+    [/%\w+/, null],
     [/Op\w+/, "keyword"],
     string,
     number,
-    [/\w+/, "def"],
+    [/\w+/, "callee"],
   ]),
   wgsl: define("//", [
     [/\/\/.*/, "comment"],
@@ -66,10 +88,11 @@ export const languages = {
     ],
     [words("true false"), "number"],
     number,
-    [/\w+(?=\()|bitcast\b/, "def"],
+    [/\w+(?=\()|bitcast\b/, "callee"],
     word,
   ]),
   msl: define("//", [
+    blockComment,
     [/\/\/.*/, "comment"],
     [/#\s*\w+|\[\[.*?]]/, "meta"],
     [
@@ -86,23 +109,9 @@ export const languages = {
     [words("true false"), "number"],
     string,
     number,
-    [/\w+(?=\()/, "def"],
+    [/\w+(?=\()/, "callee"],
     word,
   ]),
 };
 
 export type Language = keyof typeof languages;
-
-export const highlighting = syntaxHighlighting(
-  HighlightStyle.define(
-    [
-      { tag: tags.comment, class: "comment" },
-      { tag: tags.keyword, class: "keyword" },
-      { tag: tags.typeName, class: "type" },
-      { tag: tags.number, class: "number" },
-      { tag: tags.string, class: "string" },
-      { tag: tags.meta, class: "meta" },
-      { tag: tags.definition(tags.variableName), class: "callee" },
-    ].map((style) => ({ ...style, class: `token-${style.class}` })),
-  ),
-);
