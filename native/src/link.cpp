@@ -11,7 +11,7 @@ namespace {
 
 bool declares(const air::EntryPoint& entry, const std::string& key) {
   return llvm::any_of(entry.constants, [&](const air::ConstantDeclaration& constant) {
-    return constant.name == key || std::to_string(constant.index) == key;
+    return constant.isNamedBy(key);
   });
 }
 

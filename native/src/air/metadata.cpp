@@ -335,6 +335,11 @@ bool Argument::has(llvm::StringRef qualifier) const {
   return llvm::is_contained(qualifiers, qualifier);
 }
 
+bool ConstantDeclaration::isNamedBy(llvm::StringRef key) const {
+  uint32_t number = 0;
+  return key == name || (!key.getAsInteger(10, number) && number == index);
+}
+
 std::vector<FunctionInfo> listFunctions(const llvm::Module& module) {
   const Version air = readVersion(module, "air.version");
   const Version language = readVersion(module, "air.language_version");

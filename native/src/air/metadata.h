@@ -79,6 +79,9 @@ struct ConstantDeclaration {
   llvm::StringRef name;
   uint32_t index = 0;
   bool required = false;
+
+  /// Whether a key of `Options::constants` is its name or its index.
+  bool isNamedBy(llvm::StringRef key) const;
 };
 
 struct EntryPoint {

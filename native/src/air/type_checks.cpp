@@ -41,13 +41,17 @@ bool isPlain(const llvm::Type& type) {
 }
 
 Failure checkValue(const llvm::Type& type) {
-  if (!hasTooManyMembers(type))
-    return checkStored(type);
-  return makeError(code::kTooLarge, "a value has more than " + llvm::Twine(kMaxLeaves) + " members",
-                   "pass it by reference");
+  if (hasTooManyMembers(type))
+    return tooManyMembers();
+  return checkStored(type);
 }
 
 } // namespace
+
+Diagnostic tooManyMembers() {
+  return makeError(code::kTooLarge, "a value has more than " + llvm::Twine(kMaxLeaves) + " members",
+                   "pass it by reference");
+}
 
 bool hasTooManyMembers(const llvm::Type& type) {
   uint64_t count = 0;

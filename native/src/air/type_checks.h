@@ -9,6 +9,8 @@ namespace metal2vulkan::air {
 /// Of one value, once it is taken apart.
 constexpr size_t kMaxLeaves = 1U << 14U;
 
+Diagnostic tooManyMembers();
+
 /// Whether a value of this type has too many members to be taken apart, empty ones included. A few
 /// lines of text can name a type that has billions.
 bool hasTooManyMembers(const llvm::Type& type);

@@ -85,6 +85,13 @@ constexpr uint32_t kHandleBytes = 8;
 
 enum class Dimension : uint8_t { D1, D2, D3, Cube, Buffer };
 
+/// The lanes of a size or of a texel's position, the layer aside.
+constexpr unsigned axesOf(Dimension dimension) {
+  if (dimension == Dimension::D1 || dimension == Dimension::Buffer)
+    return 1;
+  return dimension == Dimension::D3 ? 3 : 2;
+}
+
 struct TextureShape {
   Dimension dimension = Dimension::D2;
   bool arrayed = false;

@@ -18,9 +18,12 @@ Context::Context(ir::Module& target, const air::EntryPoint& entryPoint,
       })) {}
 
 void Context::refuse(std::string_view code, const llvm::Twine& message, const llvm::Twine& hint) {
+  refuse(makeError(code, message, hint));
+}
+
+void Context::refuse(Diagnostic error) {
   if (failure_)
     return;
-  Diagnostic error = makeError(code, message, hint);
   if (current) {
     error.location = air::locationOf(*current);
     error.airLine = air::airLineOf(*current);
@@ -73,8 +76,7 @@ ir::Type Context::scalarType(const llvm::Type* type) {
 void Context::appendLeafTypes(const llvm::Type* type, LeafTypes& types) {
   if (types.size() > air::kMaxLeaves || keptLanes(type) > air::kMaxLeaves ||
       (type->isArrayTy() && type->getArrayNumElements() > air::kMaxLeaves)) {
-    refuse(code::kTooLarge, "a value has more than " + llvm::Twine(air::kMaxLeaves) + " members",
-           "pass it by reference");
+    refuse(air::tooManyMembers());
   } else if (type->isPointerTy()) {
     types.append({ir::kI32, ir::kI32, ir::kI64});
   } else if (type->isStructTy()) {

@@ -49,6 +49,7 @@ public:
   const llvm::Instruction* current = nullptr;
 
   void refuse(std::string_view code, const llvm::Twine& message, const llvm::Twine& hint = "");
+  void refuse(Diagnostic error);
   /// Refuses, naming the function constants that are still without a value.
   void requireConstants(const llvm::Twine& whatDependsOnThem);
   const Failure& failure() const { return failure_; }

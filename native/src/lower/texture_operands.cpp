@@ -240,10 +240,4 @@ std::optional<TextureOperands> readTextureOperands(const IntrinsicCall& call) {
   return OperandReader(call).read();
 }
 
-unsigned axesOf(Dimension dimension) {
-  if (dimension == Dimension::D1 || dimension == Dimension::Buffer)
-    return 1;
-  return dimension == Dimension::D3 ? 3 : 2;
-}
-
 } // namespace metal2vulkan::lower

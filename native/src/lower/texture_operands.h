@@ -30,7 +30,4 @@ struct TextureOperands {
 /// Empty when the operands are in no known form.
 std::optional<TextureOperands> readTextureOperands(const IntrinsicCall& call);
 
-/// The lanes of a size or of a texel's position, the layer aside.
-unsigned axesOf(air::Dimension dimension);
-
 } // namespace metal2vulkan::lower

@@ -107,18 +107,13 @@ private:
   llvm::DenseMap<const llvm::Value*, std::vector<llvm::CallInst*>> definedTests_;
 };
 
-bool names(llvm::StringRef key, const air::ConstantDeclaration& constant) {
-  uint32_t index = 0;
-  return key == constant.name || (!key.getAsInteger(10, index) && index == constant.index);
-}
-
 /// Null when the options give none. Constants that share an index share its value.
 Result<llvm::Constant*> givenValue(const air::ConstantDeclaration& constant,
                                    const air::EntryPoint& entry, const Options& options) {
   llvm::Constant* given = nullptr;
   for (const auto& [key, text] : options.constants) {
     const auto isNamedTwin = [&](const air::ConstantDeclaration& other) {
-      return other.index == constant.index && names(key, other);
+      return other.index == constant.index && other.isNamedBy(key);
     };
     if (llvm::none_of(entry.constants, isNamedTwin))
       continue;
@@ -139,7 +134,8 @@ Result<llvm::Constant*> givenValue(const air::ConstantDeclaration& constant,
 Failure bindFunctionConstants(const air::EntryPoint& entry, const Options& options,
                               Prepared& prepared) {
   for (const auto& [key, text] : options.constants) {
-    if (llvm::any_of(entry.constants, [&](const auto& constant) { return names(key, constant); }))
+    if (llvm::any_of(entry.constants,
+                     [&](const auto& constant) { return constant.isNamedBy(key); }))
       continue;
     prepared.warnings.push_back(makeError(code::kUnknownConstant,
                                           "the function has no constant '" + key + "'",

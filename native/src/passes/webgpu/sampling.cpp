@@ -25,7 +25,7 @@ const char* obstacleTo(const ir::TextureCall& call, const SamplerState* state,
   if (!state)
     return nullptr;
   if (!isCube(texture) &&
-      llvm::is_contained(llvm::ArrayRef(state->address).take_front(axesOf(texture)),
+      llvm::is_contained(llvm::ArrayRef(state->address).take_front(axesOf(texture.shape.dimension)),
                          SamplerState::Address::Border))
     return "border colour";
   if (!call.reference && filters(*state) && !isFilterable(texture, options))
@@ -69,27 +69,21 @@ bool isFilterable(const ir::Resource& texture, const WebGpuOptions& options) {
          !(texture.metalIndex && options.unfilterableTextures.contains(*texture.metalIndex));
 }
 
-unsigned axesOf(const ir::Resource& texture) {
-  if (texture.shape.dimension == air::Dimension::D1)
-    return 1;
-  return texture.shape.dimension == air::Dimension::D3 ? 3 : 2;
-}
-
 Expr sizeOf(ir::Builder& builder, Value texture, Value level) {
   const ir::Resource& resource = texture->resource();
   ir::Values operands{texture};
   if (level)
     operands.push_back(level);
-  return {builder,
-          builder.emit(Op::TextureSize,
-                       ir::kI32.withLanes(axesOf(resource) + (resource.shape.arrayed ? 1 : 0)),
-                       operands)};
+  return {builder, builder.emit(Op::TextureSize,
+                                ir::kI32.withLanes(axesOf(resource.shape.dimension) +
+                                                   (resource.shape.arrayed ? 1 : 0)),
+                                operands)};
 }
 
 Expr levelOf(ir::Builder& builder, const ir::TextureCall& sample) {
   if (sample.level)
     return {builder, sample.level};
-  const unsigned axes = axesOf(sample.texture->resource());
+  const unsigned axes = axesOf(sample.texture->resource().shape.dimension);
   const Expr size =
       Expr(builder, builder.firstLanes(sizeOf(builder, sample.texture, builder.word(0)), axes))
           .cast(Op::UToF, ir::kF32);

@@ -15,7 +15,8 @@ class SoftwareSampler {
 public:
   SoftwareSampler(ir::Builder& builder, const ir::TextureCall& call, const SamplerState& state)
       : builder_(builder), call_(call), state_(state), texture_(call.texture->resource()),
-        axes_(axesOf(texture_)), hasIntegers_(texture_.sampleType != ir::SampleType::Float) {}
+        axes_(axesOf(texture_.shape.dimension)),
+        hasIntegers_(texture_.sampleType != ir::SampleType::Float) {}
 
   Value gather() {
     const Footprint footprint = footprintAt(builder_.word(0), expr(builder_.boolean(true)));
