@@ -124,6 +124,21 @@ describe("link", () => {
     expectClose(texelAt(await render({ modules }), 0, 0), [2, 3, 0, 0], { absolute: 1e-6 });
   });
 
+  test.each(["SCALE", "0", "00"])(
+    "a shared constant %p need be in only one library",
+    async (key) => {
+      const library = open({
+        fragment: { args: [varyingIn("passed", "float")], body: float4("color", "%passed", "1.0") },
+      });
+      const body = "%passed = load float, ptr addrspace(2) @SCALE.value";
+      const modules = open({
+        constants: [["SCALE", "float"]],
+        vertex: { outputs: [varyingOut("passed", "float")], body },
+      }).link({ vertex: "vs", fragment: { library, name: "fs" } }, { constants: { [key]: 2 } });
+      expectClose(texelAt(await render({ modules }), 0, 0), [2, 1, 0, 0], { absolute: 1e-6 });
+    },
+  );
+
   test("lets each stage say how its own slots are bound", () => {
     const reading = (result) => ({
       args: [constant("tint", "float")],
