@@ -63,12 +63,13 @@ Expr applyBinary(Op op, Expr left, Expr right) {
 }
 
 /// Without fast math Metal rounds a quotient correctly, where Vulkan may be 2.5 units off. That is
-/// too little to show in 16 bits, and a power of two divides exactly.
+/// too little to show in a half, and a power of two divides exactly. A bfloat can be a divisor
+/// above 2^126, for which Vulkan promises nothing.
 bool needsRoundedQuotient(const llvm::Operator& division) {
   const auto& math = llvm::cast<llvm::FPMathOperator>(division);
   const llvm::APFloat* divisor = nullptr;
   using namespace llvm::PatternMatch;
-  return division.getType()->getScalarType()->isFloatTy() && !math.hasAllowReciprocal() &&
+  return !division.getType()->getScalarType()->isHalfTy() && !math.hasAllowReciprocal() &&
          !math.hasApproxFunc() &&
          !(match(division.getOperand(1), m_APFloat(divisor)) && divisor->getExactInverse(nullptr));
 }
@@ -319,7 +320,9 @@ ir::Values lowerOperator(Context& context, const llvm::Operator& operation) {
       return {*difference};
   if (opcode == Instruction::FDiv && needsRoundedQuotient(operation))
     return mapLeaves(context, operation, [](Expr left, Expr right) {
-      return libraryFunction(air::IntrinsicId::Divide, Precision::Precise, left, right);
+      return libraryFunction(air::IntrinsicId::Divide, Precision::Precise, left.toFloat(),
+                             right.toFloat())
+          .toFloat(left.type());
     });
   if (const auto op = binaryOpOf(opcode))
     return mapLeaves(context, operation,

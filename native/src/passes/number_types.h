@@ -13,6 +13,10 @@ namespace metal2vulkan::passes {
 /// be.
 void widenFloats(ir::Module& module, const Features& features);
 
+/// NVIDIA's driver drops a conversion to half that is followed by one back, even under
+/// `NoContraction`. This rounds such values beforehand, on their bits.
+void roundHalfRoundTrips(ir::Module& module);
+
 /// Computes each integer width that is missing in 32 or 64 bits.
 void widenIntegers(ir::Module& module, const Features& features);
 

@@ -62,6 +62,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   accessByElement(module, features, !options.wordAccess);
   scopeValues(module);
   widenFloats(module, features);
+  roundHalfRoundTrips(module);
   widenIntegers(module, features);
   splitLongIntegers(module, features);
   removeDeadCode(module);

@@ -86,4 +86,9 @@ Expr roundToShortFloat(Expr value, ir::Type format) {
   return select(magnitude > kInfinity, quietNan, rounded);
 }
 
+ir::Value convertToHalf(ir::Builder& builder, const ir::Instruction& conversion) {
+  const Expr wide(builder, builder.cast(conversion.op, ir::kF32, conversion.operands[0]));
+  return builder.emit(Op::FConvert, conversion.type, {roundToShortFloat(wide, ir::kF16).asFloat()});
+}
+
 } // namespace metal2vulkan::passes

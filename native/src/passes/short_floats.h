@@ -18,4 +18,7 @@ ir::Expr packShortFloat(ir::Expr word, ir::Type format);
 /// The word for the value nearest to a 32-bit float, with ties to even.
 ir::Expr roundToShortFloat(ir::Expr value, ir::Type format);
 
+/// Does the conversion from a float that needs no rounding, so that the device has no say in it.
+ir::Value convertToHalf(ir::Builder& builder, const ir::Instruction& conversion);
+
 } // namespace metal2vulkan::passes

@@ -5,17 +5,10 @@
 namespace metal2vulkan::passes::webgpu {
 namespace {
 
-using ir::Expr;
 using ir::Op;
 using ir::Value;
 
 bool isHalf(ir::Type type) { return type.scalar() == ir::kF16; }
-
-/// WGSL may round either way, so it is given a float that needs no rounding.
-Value convertToHalf(ir::Builder& builder, const ir::Instruction& conversion) {
-  const Expr wide(builder, builder.cast(conversion.op, ir::kF32, conversion.operands[0]));
-  return builder.emit(Op::FConvert, conversion.type, {roundToShortFloat(wide, ir::kF16).asFloat()});
-}
 
 } // namespace
 
@@ -28,6 +21,7 @@ void adaptHalves(ir::Module& module, const Features& features) {
     if (infoOf(cast.op).signature != ir::Signature::Cast)
       return &cast;
     Value operand = cast.operands[0];
+    // WGSL may round either way.
     if (cast.op != Op::Bitcast)
       return isHalf(cast.type) ? convertToHalf(builder, cast) : &cast;
     if (isHalf(cast.type))

@@ -1,0 +1,109 @@
+// What Vulkan lets a driver do, and lavapipe does not do. These tests do it to the module themselves.
+import { describe, expect, test } from "@jest/globals";
+import { dispatch } from "../support/harness.js";
+import { translate } from "../support/translate.js";
+import { pack, unpack, zeros } from "../support/types.js";
+import { applying, call } from "./apply.js";
+
+const [OpCopyObject, OpFConvert, OpFDiv, OpFMul] = [83, 115, 136, 133];
+
+function instructionsOf(code) {
+  const instructions = [];
+  for (let at = 5; at < code.length; at += code[at] >>> 16)
+    instructions.push(code.subarray(at, at + (code[at] >>> 16)));
+  return instructions;
+}
+
+const having = (code, opcode) => instructionsOf(code).filter(([it]) => (it & 0xffff) === opcode);
+
+/** Takes a conversion of a conversion for the value that went in. */
+function dropRoundTrips(code) {
+  const conversions = having(code, OpFConvert);
+  const sources = new Map(conversions.map(([, , id, operand]) => [id, operand]));
+  const outer = conversions.filter(([, , , operand]) => sources.has(operand));
+  for (const words of outer)
+    words.set([(4 << 16) | OpCopyObject, words[1], words[2], sources.get(words[3])]);
+  return outer.length;
+}
+
+async function run(translation, input, output, values) {
+  const results = zeros(output, values.length);
+  await dispatch(translation, { buffers: [results, pack(input, values)], threads: values.length });
+  return unpack(output, results);
+}
+
+const narrowed = "%half = fptrunc float %a to half";
+
+describe("a driver that drops a conversion to half and back", () => {
+  const values = [0.1, 2049, 2051, 65519, 65520, -1e-7, 1e-9, 8.5664];
+
+  test("still gives the rounded value", async () => {
+    const code = `${narrowed}\n%result = fpext half %half to float`;
+    const translation = translate(applying(code, ["float"], "float"));
+    expect(dropRoundTrips(translation.code)).toBe(1);
+    const expected = values.map((value) => Math.f16round(Math.fround(value)));
+    expect(await run(translation, "float", "float", values)).toEqual(expected);
+  });
+
+  test("still rounds in the direction that is asked for", async () => {
+    const code = call("air.convert.f.f16.f.f32.rtz", ["float"], "half");
+    const translation = translate(applying(code, ["float"], "half"));
+    expect(dropRoundTrips(translation.code)).toBe(1);
+    expect(await run(translation, "float", "half", [2051, 1e6, -2047.9])).toEqual([
+      2050, 65504, -2047,
+    ]);
+  });
+
+  // Rounding on the bits takes the one integer comparison in these kernels.
+  const roundsFirst = (code, output) =>
+    translate(applying(code, ["float"], output), { target: "spvasm" }).code.includes("OpULessThan");
+
+  test.each([
+    [
+      "a vector",
+      `%pair = insertelement <2 x half> zeroinitializer, half %half, i32 1
+      %result = fpext <2 x half> %pair to <2 x float>`,
+      "float2",
+    ],
+    [
+      "a choice",
+      `%low = fcmp olt float %a, 5.0
+      %either = select i1 %low, half %half, half 0xH3C00
+      %result = fpext half %either to float`,
+      "float",
+    ],
+    [
+      "a loop",
+      `br label %before
+      before: br label %loop
+      loop: %last = phi half [ 0xH3C00, %before ], [ %half, %loop ]
+      %turn = phi i32 [ 0, %before ], [ %next, %loop ]
+      %next = add i32 %turn, 1
+      %done = icmp eq i32 %turn, %id
+      br i1 %done, label %after, label %loop
+      after: %result = fpext half %last to float`,
+      "float",
+    ],
+  ])("finds a rounded value behind %s too", (_, code, output) => {
+    expect(roundsFirst(`${narrowed}\n${code}`, output)).toBe(true);
+  });
+
+  test("costs nothing where the half is stored", () => {
+    expect(roundsFirst("%result = fptrunc float %a to half", "half")).toBe(false);
+  });
+});
+
+test("a precise bfloat quotient does not hand a huge divisor to the device's division", async () => {
+  const translation = translate(
+    applying("%result = fdiv bfloat 0xR4080, %a", ["bfloat"], "bfloat"),
+  );
+  // Vulkan defines division only for divisors up to 2^126, so a plain one would not do.
+  expect(
+    having(translation.code, OpFDiv).length + having(translation.code, OpFMul).length,
+  ).toBeGreaterThan(1);
+  expect(await run(translation, "bfloat", "bfloat", [2 ** 127, -8, 0])).toEqual([
+    2 ** -125,
+    -0.5,
+    Infinity,
+  ]);
+});
