@@ -10,10 +10,7 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-bool isHalf(Value value) { return value->type.scalar() == ir::kF16; }
-
-/// Whether it gives the same for a float as for the half that the float rounds to, but for
-/// rounding.
+/// These never round, so a driver can look through them to the conversion.
 bool passesValueOn(Op op) {
   return llvm::is_contained({Op::Copy, Op::Select, Op::Extract, Op::Construct, Op::Swizzle,
                              Op::FNeg, Op::FAbs, Op::FMin, Op::FMax},
@@ -25,9 +22,9 @@ llvm::DenseSet<Value> findRoundTrips(ir::Module& module) {
   llvm::DenseMap<const ir::Variable*, ir::Values> assigned;
   std::vector<Value> work;
   ir::walk(module, [&](const ir::Instruction& instruction) {
-    if (instruction.op == Op::FConvert && isHalf(instruction.operands[0]))
+    if (instruction.op == Op::FConvert && isHalf(instruction.operands[0]->type))
       work.push_back(instruction.operands[0]);
-    else if (instruction.op == Op::Set && isHalf(instruction.operands[0]))
+    else if (instruction.op == Op::Set && isHalf(instruction.operands[0]->type))
       assigned[&instruction.variable()].push_back(instruction.operands[0]);
   });
   llvm::DenseSet<Value> seen;
@@ -35,7 +32,7 @@ llvm::DenseSet<Value> findRoundTrips(ir::Module& module) {
   while (!work.empty()) {
     Value value = work.back();
     work.pop_back();
-    if (!isHalf(value) || !seen.insert(value).second)
+    if (!isHalf(value->type) || !seen.insert(value).second)
       continue;
     if (value->op == Op::Get)
       llvm::append_range(work, std::exchange(assigned[&value->variable()], {}));

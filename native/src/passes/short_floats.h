@@ -8,6 +8,8 @@
 
 namespace metal2vulkan::passes {
 
+inline bool isHalf(ir::Type type) { return type.scalar() == ir::kF16; }
+
 /// The word for the float's 16 bits.
 ir::Expr expandShortFloat(ir::Expr bits, ir::Type format);
 uint32_t expandShortFloat(uint16_t bits, ir::Type format);

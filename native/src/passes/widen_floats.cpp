@@ -52,7 +52,7 @@ public:
       return isEmulated(to) ? expandShortFloat(bits, to) : bits.cast(op, to);
     }
     // A conversion quiets a NaN, which a mere move does not.
-    if (op == Op::FConvert && from.scalar() == ir::kF16 && isEmulated(from) && to.bits == 32)
+    if (op == Op::FConvert && isHalf(from) && isEmulated(from) && to.bits == 32)
       return select((first & ~kSign) > kInfinity, first | kQuietBit, first).asFloat();
     if (op == Op::FNeg)
       return first ^ kSign;

@@ -3,7 +3,7 @@ import { describe, expect, test } from "@jest/globals";
 import { dispatch } from "../support/harness.js";
 import { translate } from "../support/translate.js";
 import { pack, unpack, zeros } from "../support/types.js";
-import { applying, call } from "./apply.js";
+import { apply, applying, call } from "./apply.js";
 
 const [OpCopyObject, OpFConvert, OpFDiv, OpFMul] = [83, 115, 136, 133];
 
@@ -64,6 +64,10 @@ describe("a driver that drops a conversion to half and back", () => {
       `%pair = insertelement <2 x half> zeroinitializer, half %half, i32 1
       %result = fpext <2 x half> %pair to <2 x float>`,
       "float2",
+      [
+        [0, 2048],
+        [0, -2052],
+      ],
     ],
     [
       "a choice",
@@ -71,6 +75,7 @@ describe("a driver that drops a conversion to half and back", () => {
       %either = select i1 %low, half %half, half 0xH3C00
       %result = fpext half %either to float`,
       "float",
+      [1, -2052],
     ],
     [
       "a loop",
@@ -83,9 +88,13 @@ describe("a driver that drops a conversion to half and back", () => {
       br i1 %done, label %after, label %loop
       after: %result = fpext half %last to float`,
       "float",
+      [1, -2052],
     ],
-  ])("finds a rounded value behind %s too", (_, code, output) => {
+  ])("finds a rounded value behind %s too", async (_, code, output, expected) => {
     expect(roundsFirst(`${narrowed}\n${code}`, output)).toBe(true);
+    expect(await apply(`${narrowed}\n${code}`, ["float"], output, [[2049], [-2051]])).toEqual(
+      expected,
+    );
   });
 
   test("costs nothing where the half is stored", () => {

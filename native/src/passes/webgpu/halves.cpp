@@ -8,8 +8,6 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-bool isHalf(ir::Type type) { return type.scalar() == ir::kF16; }
-
 } // namespace
 
 void adaptHalves(ir::Module& module, const Features& features) {

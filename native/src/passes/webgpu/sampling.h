@@ -21,7 +21,6 @@ const SamplerState* stateOf(const ir::Resource& sampler, const WebGpuOptions& op
 bool filters(const SamplerState& state);
 bool isFilterable(const ir::Resource& texture, const WebGpuOptions& options);
 
-/// The lanes of a coordinate or a size, without the layer.
 ir::Expr sizeOf(ir::Builder& builder, ir::Value texture, ir::Value level);
 
 /// The level that a sample asks for, before the sampler's own clamps. Not for cubes.
