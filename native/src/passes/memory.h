@@ -18,6 +18,10 @@ void shrinkMatrixLocals(ir::Module& module);
 /// Gives each load and store the alignment that it can count on, in place of the declared one.
 void inferAlignment(ir::Module& module);
 
+/// Loads four neighbouring words of a buffer as one vector where it is proven to be aligned. In a
+/// loop it also does so behind a test, where only a stride from the host could misalign it.
+void mergeLoads(ir::Module& module);
+
 /// Makes an array of one type of all memory but storage buffers: the widest that its accesses
 /// allow, unless an earlier pass has chosen. Without `bufferViews` it takes storage buffers too.
 Failure chooseElementTypes(ir::Module& module, const Features& features);

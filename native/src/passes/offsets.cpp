@@ -52,8 +52,8 @@ Value elementIndex(ir::Builder& builder, Value offset, uint32_t bytes) {
   return ir::Expr(builder, offset) / bytes;
 }
 
-KnownMultiples::KnownMultiples(const ir::Module& module)
-    : instructions_(module.instructionCount()), variables_(module.variables.size(), kMaxZeros) {
+KnownMultiples::KnownMultiples(const ir::Module& module, Strides strides)
+    : strides_(strides), instructions_(module.instructionCount()), variables_(module.variables.size(), kMaxZeros) {
   // Real shaders settle in a few rounds; giving up on contrived ones keeps the time linear.
   constexpr unsigned kMaxRounds = 64;
   bool changed = true;
@@ -101,6 +101,8 @@ unsigned KnownMultiples::compute(const ir::Instruction& instruction) const {
   case Op::And:
     return std::max(zeros(0), zeros(1));
   case Op::Mul:
+    if (strides_ == Strides::Round && !instruction.operands[1]->isConstant())
+      return std::max(zeros(0) + zeros(1), 4U);
     return zeros(0) + zeros(1);
   case Op::Shl:
     return zeros(0) +

@@ -54,6 +54,8 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   shrinkMatrixLocals(module);
   // Before masks, whose variables would hide what is known about an offset.
   inferAlignment(module);
+  if (!options.wordAccess)
+    mergeLoads(module);
   markDivergentIndices(module);
   if (Failure failure = adaptThreads(module, options))
     return failure;

@@ -4,6 +4,7 @@
 #include "prepare/function_constants.h"
 #include "prepare/function_tables.h"
 #include "prepare/inlining.h"
+#include "prepare/short_loops.h"
 #include "prepare/static_initializers.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -61,6 +62,9 @@ Result<Prepared> prepareEntryPoint(const air::LoadedModule& module, air::EntryPo
   if (!kept)
     return kept.error();
   initializers.readSettings();
+  if (options.target != Target::Wgsl && !options.wordAccess)
+    for (llvm::Function* function : *kept)
+      unrollShortLoops(*function);
   if (const std::optional<Diagnostic> warning = warnOfUnlinkedCalls(*kept))
     prepared.warnings.push_back(*warning);
   prepared.functions = std::move(*kept);
