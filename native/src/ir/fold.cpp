@@ -158,7 +158,7 @@ Value foldBinary(Builder& builder, Op op, Type type, Value left, Value right) {
 Value foldCast(Builder& builder, Op op, Type type, Value operand) {
   if (operand->type == type)
     return operand;
-  const bool resizes = op == Op::Trunc || op == Op::ZExt || op == Op::SExt;
+  const bool resizes = isResize(op);
   if (!resizes && op != Op::Bitcast)
     return nullptr;
   if (operand->op == Op::Constant) {

@@ -53,6 +53,8 @@ constexpr const OpInfo& infoOf(Op op) { return kOps[static_cast<size_t>(op)]; }
 
 constexpr bool isByteAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
 
+constexpr bool isResize(Op op) { return op == Op::Trunc || op == Op::ZExt || op == Op::SExt; }
+
 constexpr bool isSimdOperation(Op op) {
   return op == Op::SimdBarrier || op == Op::SimdShuffle || op == Op::SimdBallot ||
          op == Op::SimdReduce;
@@ -113,6 +115,9 @@ struct GroupOperation {
   Span span = Span::All;
   /// Combines aligned runs of this many lanes; 0 for the whole group.
   uint8_t cluster = 0;
+
+  /// Whether every lane of the group gets one result.
+  bool isWhole() const { return span == Span::All && cluster == 0; }
 };
 
 /// Which optional operands follow the coordinate, in this order.

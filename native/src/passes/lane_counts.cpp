@@ -14,8 +14,6 @@ using ir::Value;
 
 constexpr int64_t kLanes = 32;
 
-bool isResize(Op op) { return op == Op::Trunc || op == Op::ZExt || op == Op::SExt; }
-
 Value beforeResizes(Value value) {
   while (value && isResize(value->op))
     value = value->operands[0];

@@ -38,15 +38,13 @@ private:
     const auto& operands = value->operands;
     if (depth == 0 || value->type.bits < 8)
       return false;
+    if (isResize(value->op))
+      return tellsLanesApart(operands[0], depth - 1);
     switch (value->op) {
     case Op::Input:
       return countsLanes(value->port().builtin);
     case Op::Extract:
       return value->literal == 0 && tellsLanesApart(operands[0], depth - 1);
-    case Op::Trunc:
-    case Op::ZExt:
-    case Op::SExt:
-      return tellsLanesApart(operands[0], depth - 1);
     case Op::Add:
     case Op::Sub:
     case Op::Xor:

@@ -166,8 +166,7 @@ private:
 
   /// How many lanes a published value of this reduction stands for.
   uint32_t lanesPerPart(ir::GroupOperation operation) const {
-    const bool isWhole = operation.span == Span::All && operation.cluster == 0;
-    return isWhole ? module_.requiredSubgroupSize.value_or(1) : 1;
+    return operation.isWhole() ? module_.requiredSubgroupSize.value_or(1) : 1;
   }
 
   Value publishedValue(const ir::Instruction& primitive) {

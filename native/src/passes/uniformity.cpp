@@ -36,8 +36,7 @@ Uniform ofInput(const ir::Port& port) {
 bool combinesAllLanes(const ir::Instruction& instruction) {
   if (instruction.op != Op::SimdReduce)
     return instruction.op == Op::SimdBallot;
-  const auto operation = instruction.payload<ir::GroupOperation>();
-  return operation.span == ir::GroupOperation::Span::All && operation.cluster == 0;
+  return instruction.payload<ir::GroupOperation>().isWhole();
 }
 
 } // namespace

@@ -36,7 +36,7 @@ ir::Value compute(ir::Builder& builder, const ir::Instruction& instruction, Type
   if (readsSign(op))
     for (ir::Value& operand : operands)
       operand = extendSign({builder, operand}, from.bits);
-  const bool resizes = op == Op::Trunc || op == Op::ZExt || op == Op::SExt;
+  const bool resizes = isResize(op);
   const Expr result(builder, resizes ? builder.resize(operands[0], holder.bits, op == Op::SExt)
                                      : builder.make(op, holder, operands));
   if (holder == instruction.type || keepsHighBitsClear(op))

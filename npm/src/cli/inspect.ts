@@ -6,7 +6,8 @@ import { exitStatus, refusalOf } from "./failure.js";
 import { findInputs } from "./input-files.js";
 import { failedReport } from "./report.js";
 import { isSelection, type Selection, withInputs } from "./selection.js";
-import { printable, reportDiagnostics, toJson, writeOut } from "./terminal.js";
+import { printable } from "./printable.js";
+import { reportDiagnostics, toJson, writeOut } from "./terminal.js";
 
 /** An element of `inspect --json`. The signature is missing where it cannot be read. */
 type Listing = FunctionInfo & Partial<Signature> & { diagnostics: Diagnostic[] };

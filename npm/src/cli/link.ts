@@ -7,6 +7,7 @@ import { exitStatus, failure, usageError } from "./failure.js";
 import { fileStems, foldName } from "./file-names.js";
 import { openLibrary } from "./input.js";
 import type { Report } from "./report.js";
+import { printable } from "./printable.js";
 import * as terminal from "./terminal.js";
 import { readOptions, settingsFiles } from "./translate-options.js";
 import { encode } from "./translate.js";
@@ -99,6 +100,6 @@ export async function link(
   );
   if (flags.json) await terminal.writeOut(terminal.toJson(reports));
   const print = flags.json ? terminal.writeError : terminal.writeOut;
-  await print(terminal.printable(`PASS: linked ${vertex} and ${fragment} to ${folder}`) + "\n");
+  await print(printable(`PASS: linked ${vertex} and ${fragment} to ${folder}`) + "\n");
   return exitStatus.passed;
 }

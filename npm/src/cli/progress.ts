@@ -1,4 +1,4 @@
-import { printable } from "./terminal.js";
+import { printable } from "./printable.js";
 
 /** Milliseconds between two drawings, and before the first, which a short run never reaches. */
 const interval = 100;

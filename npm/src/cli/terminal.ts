@@ -1,20 +1,9 @@
 import { type Diagnostic, formatDiagnostic } from "../diagnostic.js";
 import { ioError } from "./failure.js";
+import { printable, printableLines } from "./printable.js";
 
 // Node makes these at their first use. Now, that overlaps the compilation of the core.
 const { stdout, stderr } = process;
-
-/** Control characters, and the separators and marks that break or reorder a line. */
-const unsafe = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-/** One line in which every character shows itself. Names come from files that anyone may write. */
-export function printable(text: string): string {
-  return text.replace(unsafe, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-export function printableLines(text: string): string {
-  return text.split("\n").map(printable).join("\n");
-}
 
 /** The escapes that `printable` adds are JSON's own, so the value stays the same. */
 export function toJson(value: unknown): string {

@@ -13,6 +13,7 @@ import {
 } from "./destinations.js";
 import { exitStatus, failure, isOnlyCalled, refusalOf, usageError } from "./failure.js";
 import { findInputs } from "./input-files.js";
+import { printable, printableLines } from "./printable.js";
 import { ProgressLine } from "./progress.js";
 import { failedReport, type Report } from "./report.js";
 import { isSelection, namesOf, type OpenedInput, withInputs } from "./selection.js";
@@ -51,7 +52,7 @@ async function deliver(files: readonly OutputFile[]): Promise<void> {
   const data = files.find(({ path }) => path === "-")?.data;
   if (data === undefined) return;
   const onTerminal = typeof data === "string" && process.stdout.isTTY;
-  await terminal.writeOut(onTerminal ? terminal.printableLines(data) : data);
+  await terminal.writeOut(onTerminal ? printableLines(data) : data);
 }
 
 function refuseIfEmpty(input: OpenedInput): OpenedInput {
@@ -158,7 +159,7 @@ export async function translate(
       await terminal.reportOnCall(unusedSlots(options, reflections));
     }
     const total = terminal.count(reports.length, "function");
-    const place = output.path === "-" ? "standard output" : terminal.printable(output.path);
+    const place = output.path === "-" ? "standard output" : printable(output.path);
     const print = flags.json || paths.includes("-") ? terminal.writeError : terminal.writeOut;
     const callees = tried.length - outcomes.length;
     const aside = callees > 0 ? `, and left out ${callees} that only others call` : "";

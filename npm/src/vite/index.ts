@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { isFileLoadingAllowed, type Plugin } from "vite";
-import { printable } from "../cli/terminal.js";
+import { printable } from "../cli/printable.js";
 import { type Diagnostic, formatDiagnostic, TranslationError } from "../diagnostic.js";
 import type { FunctionInfo } from "../library.js";
 import type { Target, TranslateOptions } from "../options.js";
