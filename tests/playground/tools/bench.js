@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { launch } from "../../tools/browser.js";
 import { corpusFolder } from "../../tools/shader-files.js";
@@ -15,6 +16,9 @@ const { values, positionals } = parseArgs({
 });
 const rounds = Number(values.rounds);
 const [library = join(corpusFolder, "mlx/mlx-default.metallib")] = positionals;
+
+/** The milliseconds that a person takes before the next step, in which the last one's work ends. */
+const pause = 1000;
 
 function report(what, times, goal) {
   const sorted = times.toSorted((a, b) => a - b).map(Math.round);
@@ -135,8 +139,11 @@ async function navigate() {
   await site?.page.close();
   site = await Playground.create(browser);
   await site.page.addInitScript(instrument);
+  await sleep(pause);
   await site.page.goto(server.url);
-  return site.page.evaluate(() => globalThis.first);
+  const first = await site.page.evaluate(() => globalThis.first);
+  await sleep(pause);
+  return first;
 }
 
 async function measureLibrary() {

@@ -226,13 +226,15 @@ export class Session extends Store<State> {
     }
   }
 
-  /** Emptying the editors costs as much as filling the list, so each has a turn. */
+  /** Emptying an editor costs as much as filling the list, so each has a turn. */
   async #emptyPanes(): Promise<void> {
     if (this.state.workspace) {
       await nextTurn();
       this.#refreshing.abort();
       clearTimeout(this.#pendingRefresh);
-      this.update({ ...noFunction, translating: true });
+      this.update({ result: undefined, translating: true });
+      await nextTurn();
+      this.update(noFunction);
     }
     await nextTurn();
   }

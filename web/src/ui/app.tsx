@@ -1,3 +1,4 @@
+import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Session } from "../model/session";
 import { CodePanes } from "./code-panes";
@@ -71,7 +72,7 @@ function useShortcuts(session: Session, showFunctions: () => void): void {
   }, []);
 }
 
-export function App({ session, core }: { session: Session; core: Promise<WebAssembly.Module> }) {
+function App({ session, core }: { session: Session; core: Promise<WebAssembly.Module> }) {
   useStore(session);
   const [panel, setPanel] = useState<(typeof panels)[number][0]>("preview");
   const [listEnd, setListEnd] = useState(18);
@@ -128,4 +129,8 @@ export function App({ session, core }: { session: Session; core: Promise<WebAsse
       )}
     </div>
   );
+}
+
+export function showApp(session: Session, core: Promise<WebAssembly.Module>): void {
+  render(<App session={session} core={core} />, document.body);
 }

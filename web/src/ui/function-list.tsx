@@ -3,6 +3,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Session } from "../model/session";
 import type { Entry, Status } from "../model/workspace";
+import { formatCount } from "./count";
 import { useGradual } from "./use-gradual";
 import { useStore } from "./use-store";
 
@@ -150,7 +151,7 @@ export function FunctionList({ session }: { session: Session }) {
           type="search"
           aria-label="Search functions"
           title="Ctrl+K"
-          placeholder={`Search ${entries.length.toLocaleString("en")} function${entries.length === 1 ? "" : "s"}`}
+          placeholder={`Search ${formatCount(entries.length)} function${entries.length === 1 ? "" : "s"}`}
           spellcheck={false}
           value={query}
           onInput={(event) => {
@@ -198,7 +199,7 @@ export function FunctionList({ session }: { session: Session }) {
               }}
             >
               <span class={`status ${status}`} />
-              {counts[status].toLocaleString("en")}{" "}
+              {formatCount(counts[status])}{" "}
               {status === "needs-option" && counts[status] > 1
                 ? "need an option"
                 : statusText[status]}

@@ -5,6 +5,7 @@ import { fileStem, save, toJson } from "../model/download";
 import { toHash } from "../model/link";
 import type { Session } from "../model/session";
 import { snapshotOf } from "../model/snapshot";
+import { formatCount } from "./count";
 import { forgetAddress, mayDiscardEdits, openFile, pickFile } from "./open";
 import { Theme } from "./theme";
 import { Popover } from "./widgets";
@@ -111,7 +112,7 @@ function Link({ session }: { session: Session }) {
         uploaded.
       </p>
       {link.length > longLink && (
-        <p>It has {link.length.toLocaleString("en")} characters, which some programs cut short.</p>
+        <p>It has {formatCount(link.length)} characters, which some programs cut short.</p>
       )}
     </>
   );

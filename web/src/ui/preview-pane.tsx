@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Session } from "../model/session";
 import { type Picture, rowsPerPage, type Table } from "../preview/protocol";
+import { formatCount } from "./count";
 import { InputControls } from "./input-controls";
 import { RunControls } from "./run-controls";
 import { useGradual } from "./use-gradual";
@@ -116,7 +117,7 @@ function TableView({ table, onPage }: { table: Table; onPage: (firstRow: number)
         >
           Previous
         </button>
-        {firstRow} to {firstRow + rows.length - 1} of {rowCount.toLocaleString("en")}
+        {firstRow} to {firstRow + rows.length - 1} of {formatCount(rowCount)}
         <button
           disabled={firstRow + rowsPerPage >= rowCount}
           onClick={() => {

@@ -1,13 +1,11 @@
 import wasmUrl from "metal2vulkan/core.wasm?url";
 import { createTranslator } from "metal2vulkan/worker";
-import { render } from "preact";
 import { firstExample } from "./gallery";
 import { fromHash, isLink } from "./model/link";
 import { Session } from "./model/session";
 import "./style/page.css";
 import "./style/controls.css";
 import "./style/code.css";
-import { App } from "./ui/app";
 import { mayDiscardEdits } from "./ui/open";
 
 const timeLimit = 30_000;
@@ -49,4 +47,7 @@ addEventListener("beforeunload", (event) => {
 });
 
 void start();
-render(<App session={session} core={core} />, document.body);
+// The editors are most of the script. The core loads and translates while they do.
+void import("./ui/app").then(({ showApp }) => {
+  showApp(session, core);
+});
