@@ -3,7 +3,8 @@
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { createTranslator } from "metal2vulkan";
-import { printable, toJson } from "../../dist/cli/terminal.js";
+import { printable } from "../../dist/cli/printable.js";
+import { toJson } from "../../dist/cli/terminal.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
 import { measure, median } from "./measure.js";
 import { inCheckout, timeJobs, timeStartUp, timeTools } from "./processes.js";

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { readJsonObject } from "../../dist/cli/input.js";
-import { printable } from "../../dist/cli/terminal.js";
+import { printable } from "../../dist/cli/printable.js";
 import { corpusFolder, shaderFiles } from "./shader-files.js";
 
 /** The arguments that the corpus and benchmark commands share. */

@@ -1,6 +1,7 @@
 // Translates every file under a folder, and counts the outcomes for each project.
 
-import { printable, toJson } from "../../dist/cli/terminal.js";
+import { printable } from "../../dist/cli/printable.js";
+import { toJson } from "../../dist/cli/terminal.js";
 import { formatDiagnostic } from "../../dist/diagnostic.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
 import { survey } from "./survey.js";

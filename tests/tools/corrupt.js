@@ -1,7 +1,8 @@
 // Damages the files under a folder at random, and checks that the package survives each one.
 
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { printable, toJson } from "../../dist/cli/terminal.js";
+import { printable } from "../../dist/cli/printable.js";
+import { toJson } from "../../dist/cli/terminal.js";
 import { folderCommand, printTable, runCommand } from "./command.js";
 import { corruption, tryCorruptions } from "./corruption.js";
 

@@ -1,5 +1,7 @@
 #include "ir/fold.h"
 
+#include "ir/expr.h"
+
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
@@ -136,6 +138,16 @@ Value foldWithConstant(Builder& builder, Op op, Value left, Value right, uint64_
   }
 }
 
+/// NVIDIA's driver gives 0 where two shifts swap the bytes of 16 bits.
+Value foldByteSwap(Builder& builder, Value left, Value right) {
+  if (left->op == Op::LShr)
+    std::swap(left, right);
+  if (left->op != Op::Shl || right->op != Op::LShr || left->operands[0] != right->operands[0] ||
+      !left->operands[1]->is(8) || !right->operands[1]->is(8))
+    return nullptr;
+  return ((Expr(builder, left->operands[0]).resized(32) * 0x10001) >> 8).resized(16);
+}
+
 Value foldBinary(Builder& builder, Op op, Type type, Value left, Value right) {
   const auto leftBits = left->splatBits();
   const auto rightBits = right->splatBits();
@@ -150,6 +162,8 @@ Value foldBinary(Builder& builder, Op op, Type type, Value left, Value right) {
     return builder.binary(op, right, left);
   if (leftBits == 0 && (op == Op::Shl || op == Op::LShr))
     return left;
+  if (type.bits == 16 && (op == Op::Or || op == Op::Xor || op == Op::Add))
+    return foldByteSwap(builder, left, right);
   if (left == right && (op == Op::Eq || op == Op::Ne || op == Op::ULt))
     return builder.constant(type, op == Op::Eq ? 1 : 0);
   return nullptr;

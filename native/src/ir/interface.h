@@ -88,6 +88,8 @@ struct Resource {
   // Read off the final code.
   bool read = false;
   bool written = false;
+  /// Whether a read may follow a write of any buffer, which the host may bind in this slot too.
+  bool isReadAfterWrite = false;
   bool coherent = false;
   bool used = false;
   /// The size of the widest view of a buffer.
@@ -97,6 +99,9 @@ struct Resource {
   uint32_t binding = 0;
   WebGpuResource webgpu;
 
+  bool isExternalMemory() const {
+    return kind == ResourceKind::Buffer || kind == ResourceKind::Address;
+  }
   bool isDescriptor() const {
     return kind == ResourceKind::Buffer || kind == ResourceKind::Texture ||
            kind == ResourceKind::Sampler || kind == ResourceKind::Attachment;

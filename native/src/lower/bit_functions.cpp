@@ -53,9 +53,8 @@ Expr reverseBits(Expr x) {
 }
 
 Expr swapBytes(Expr x) {
-  // NVIDIA's driver gets this rotation wrong for vectors of 16 bits, also from GLSL.
   if (widthOf(x) == 16)
-    return ((x.resized(32) << 8) | (x.resized(32) >> 8)).resized(16);
+    return (x << 8) | (x >> 8);
   Expr swapped = x.with(0);
   for (unsigned offset = 0; offset + 8 <= widthOf(x); offset += 8)
     swapped = swapped | (((x >> offset) & 0xFF) << (widthOf(x) - 8 - offset));

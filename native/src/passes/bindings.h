@@ -8,6 +8,9 @@ namespace metal2vulkan::passes {
 /// Reads off the final code how each resource, port and hidden value is used.
 void recordUses(ir::Module& module);
 
+/// Then finds the buffers that are read after any buffer may have been written.
+void recordLateReads(ir::Module& module);
+
 const BindingLayout& layoutFor(Stage stage, const Options& options);
 
 /// Gives the used resources their sets and bindings, and the hidden values their offsets.

@@ -60,8 +60,7 @@ bool isMergeable(const ir::Instruction& instruction) {
 /// Whether a later load must not move before it. Any two buffers may be the same memory.
 bool separatesLoads(const ir::Instruction& instruction) {
   if (instruction.op == Op::Store)
-    return instruction.resource().kind == ir::ResourceKind::Buffer ||
-           instruction.resource().kind == ir::ResourceKind::Address;
+    return instruction.resource().isExternalMemory();
   const ir::Effect effect = infoOf(instruction.op).effect;
   return effect == ir::Effect::Control || (effect == ir::Effect::Write && instruction.op != Op::Set);
 }

@@ -95,9 +95,6 @@ void recordUses(ir::Module& module) {
       resource.coherent |= visibility.textures && resource.storageImage;
     else if (!resource.constantSpace && !resource.isHandle())
       resource.coherent |= resource.written ? visibility.buffers : visibility.acrossThreadgroups;
-    // Without it, NVIDIA's driver lets a load miss the same thread's earlier store.
-    resource.coherent |=
-        resource.kind == ir::ResourceKind::Buffer && resource.read && resource.written;
   }
 }
 

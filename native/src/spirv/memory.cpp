@@ -25,10 +25,6 @@ uint32_t semanticsOf(ir::MemoryOrder order, bool reads, bool writes) {
               Mask::WorkgroupMemory);
 }
 
-bool isExternal(const ir::Resource& memory) {
-  return memory.kind == ResourceKind::Buffer || memory.kind == ResourceKind::Address;
-}
-
 } // namespace
 
 Op atomicOpcodeOf(Combine how, bool isFloat) {
@@ -57,7 +53,7 @@ Op atomicOpcodeOf(Combine how, bool isFloat) {
 MemoryPrinter::MemoryPrinter(Writer& writer, const ir::Module& module)
     : writer_(writer), module_(module), usedByCallees_(module.resources.size()),
       writesBuffers_(llvm::any_of(module.resources, [](const ir::Resource& memory) {
-        return isExternal(memory) && memory.written;
+        return memory.isExternalMemory() && memory.written;
       })) {
   for (const ir::Function& callee : llvm::drop_begin(module.functions))
     ir::walk(callee.body, [&](const ir::Instruction& instruction) {
@@ -82,8 +78,12 @@ StorageClass MemoryPrinter::storageOf(const ir::Resource& memory) const {
 }
 
 Id MemoryPrinter::declareBuffer(const ir::Resource& buffer, ir::Type element) {
-  // Sharing a type with a `NonWritable` buffer may be why loads miss earlier stores on NVIDIA.
-  auto& blocks = storageBlocks_.at(buffer.written ? 1 : 0);
+  // Drivers take `NonWritable` to mean that nothing changes the memory, even beside `Aliased`.
+  const bool mayChange =
+      buffer.written ||
+      (writesBuffers_ && !buffer.constantSpace && (buffer.isReadAfterWrite || buffer.coherent));
+  // NVIDIA's driver also applies `NonWritable` to every other buffer of the same type.
+  auto& blocks = storageBlocks_.at(mayChange ? 1 : 0);
   Id block = buffer.uniformBuffer ? 0 : blocks.lookup(element.key());
   if (block == 0) {
     const Id array = buffer.uniformBuffer
@@ -102,7 +102,7 @@ Id MemoryPrinter::declareBuffer(const ir::Resource& buffer, ir::Type element) {
   writer_.decorate(variable, Decoration::Binding, buffer.binding);
   if (buffer.uniformBuffer)
     return variable;
-  if (!buffer.written)
+  if (!mayChange)
     writer_.decorate(variable, Decoration::NonWritable);
   // Two slots may hold the same memory, as two views of one slot always do.
   if (writesBuffers_ && !buffer.constantSpace)
@@ -160,7 +160,7 @@ Id MemoryPrinter::variableOf(const ir::Resource& memory, ir::Type type) {
 
 Id MemoryPrinter::pointerFor(const ir::Instruction& access, ir::Type type) {
   const ir::Resource& memory = access.resource();
-  if (isExternal(memory) && type.bits < 32)
+  if (memory.isExternalMemory() && type.bits < 32)
     writer_.require(type.bits == 8 ? Capability::StorageBuffer8BitAccess
                                    : Capability::StorageBuffer16BitAccess);
   const Id pointer = writer_.pointerTo(writer_.type(type), storageOf(memory));
@@ -176,7 +176,7 @@ Id MemoryPrinter::pointerFor(const ir::Instruction& access, ir::Type type) {
 }
 
 spv::Scope MemoryPrinter::scopeOf(const ir::Resource& memory) const {
-  return isExternal(memory) ? writer_.deviceScope() : spv::Scope::Workgroup;
+  return memory.isExternalMemory() ? writer_.deviceScope() : spv::Scope::Workgroup;
 }
 
 Words MemoryPrinter::memoryOperands(const ir::Instruction& access) {
@@ -193,7 +193,7 @@ Words MemoryPrinter::memoryOperands(const ir::Instruction& access) {
   }
   // Under Vulkan's model each access says what GLSL's says of the variable.
   const bool isCoherent = memory.kind == ResourceKind::Threadgroup ||
-                          (isExternal(memory) && memory.coherent && !memory.uniformBuffer);
+                          (memory.isExternalMemory() && memory.coherent && !memory.uniformBuffer);
   if (writer_.hasVulkanMemoryModel() && isCoherent) {
     operands[0] |=
         word(Mask::NonPrivatePointer |

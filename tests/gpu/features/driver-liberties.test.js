@@ -1,5 +1,6 @@
 // What Vulkan lets a driver do, and lavapipe does not do. These tests do it to the module themselves.
 import { describe, expect, test } from "@jest/globals";
+import { constant, device, kernel, load, store } from "../support/air.js";
 import { dispatch } from "../support/harness.js";
 import { having } from "../support/spirv.js";
 import { translate } from "../support/translate.js";
@@ -7,8 +8,8 @@ import { pack, unpack, zeros } from "../support/types.js";
 import { apply, applying, call } from "./apply.js";
 
 const [OpCopyObject, OpFConvert, OpFDiv, OpFMul, OpFSub] = [83, 115, 136, 133, 131];
-const [OpDecorate, OpVariable, OpIsNan] = [71, 59, 156];
-const [Coherent, NonWritable, Binding, NoContraction] = [23, 24, 33, 42];
+const [OpDecorate, OpVariable, OpIsNan, OpBitwiseOr] = [71, 59, 156, 197];
+const [NonWritable, Binding, NoContraction] = [24, 33, 42];
 
 const decorated = (code, decoration) =>
   having(code, OpDecorate)
@@ -132,13 +133,83 @@ test("fract takes a product as it was rounded, on a driver that fuses what it ma
   expect(await run(translation, "float", "float", [0.7, 0.25])).toEqual([0, 0.5]);
 });
 
-test("a buffer that is written shares no type with one that is not", async () => {
-  const translation = translate(applying("%result = add i32 %a, 1", ["int"], "int"));
-  const { code } = translation;
-  const typeOf = (id) => having(code, OpVariable).find((words) => words[2] === id)[1];
-  expect(decorated(code, NonWritable)).toHaveLength(1);
-  expect(new Set(decorated(code, Binding).map(typeOf)).size).toBe(2);
-  expect(await run(translation, "int", "int", [6])).toEqual([7]);
+describe("two slots that hold one buffer", () => {
+  const copying = (body) =>
+    translate(kernel({ args: [device("out"), device("in"), constant("count")], body }));
+  const readOnlyIn = ({ code, reflection }) =>
+    having(code, OpDecorate)
+      .filter(([, id, it]) => it === Binding && decorated(code, NonWritable).includes(id))
+      .map(([, , , binding]) => reflection.bindings.find((it) => it.binding === binding).name)
+      .sort();
+  const count = load("%count.value", "i32", "%count", 0, 2);
+  const step = (name, from, to) => `${load(`%${name}`, "i32", "%in", from)}
+    %${name}.more = add i32 %${name}, %count.value
+    ${store(`%${name}.more`, "i32", "%out", to)}`;
+
+  test.each([
+    ["after a store", `${count}\n${step("a", 0, 1)}\n${step("b", 1, 2)}`, ["count"], [6, 8, 10]],
+    [
+      "in a loop that stores",
+      `entry: ${count}
+      br label %loop
+      loop: %from = phi i32 [ 0, %entry ], [ %to, %loop ]
+      %to = add i32 %from, 1
+      ${step("a", "%from", "%to")}
+      %more = icmp ult i32 %to, %count.value
+      br i1 %more, label %loop, label %end
+      end:`,
+      ["count"],
+      [6, 8, 10],
+    ],
+    [
+      "only in the other arm of a branch",
+      `${count}
+      %none = icmp eq i32 %count.value, 0
+      br i1 %none, label %clear, label %copy
+      clear: ${store("0", "i32", "%out", 0)}
+      br label %end
+      copy: ${step("a", 0, 1)}
+      br label %end
+      end:`,
+      ["count", "in"],
+      [6, 8, 0],
+    ],
+  ])("are right, and read-only where they may be, when read %s", async (_, body, names, words) => {
+    const translation = copying(`${body}\nret void`);
+    expect(readOnlyIn(translation)).toEqual(names);
+    const both = Uint32Array.of(6, 0, 0);
+    await dispatch(translation, { buffers: [both, both, Uint32Array.of(2)] });
+    expect([...both]).toEqual(words);
+  });
+
+  test("share no type if one is read-only", () => {
+    const { code } = copying(`${count}\n${step("a", 0, 1)}\nret void`);
+    const typeOf = (id) => having(code, OpVariable).find((words) => words[2] === id)[1];
+    const readOnly = decorated(code, NonWritable);
+    const [written] = decorated(code, Binding).filter((id) => !readOnly.includes(id));
+    expect(readOnly).toHaveLength(2);
+    expect(readOnly.map(typeOf)).not.toContain(typeOf(written));
+  });
+});
+
+test.each([
+  ["a byte swap", "%result = call <2 x i16> @llvm.bswap.v2i16(<2 x i16> %a)"],
+  [
+    "a rotation",
+    "%result = call <2 x i16> @llvm.fshr.v2i16(<2 x i16> %a, <2 x i16> %a, <2 x i16> splat (i16 8))",
+  ],
+  [
+    "two shifts",
+    `%low = lshr <2 x i16> %a, splat (i16 8)
+    %high = shl <2 x i16> %a, splat (i16 8)
+    %result = or <2 x i16> %low, %high`,
+  ],
+])("%s of 16 bits does not reach the driver as two shifts", async (_, code) => {
+  const translation = translate(applying(code, ["ushort2"], "ushort2"));
+  expect(having(translation.code, OpBitwiseOr)).toEqual([]);
+  expect(await run(translation, "ushort2", "ushort2", [[0x1234, 0xf00d]])).toEqual([
+    [0x3412, 0x0df0],
+  ]);
 });
 
 test("a precise atan2 tests its operands for NaN, which a minimum would lose", async () => {
@@ -146,12 +217,4 @@ test("a precise atan2 tests its operands for NaN, which a minimum would lose", a
   const translation = translate(applying(code, ["float"], "float"));
   expect(having(translation.code, OpIsNan)).not.toHaveLength(0);
   expect(await run(translation, "float", "float", [NaN, Infinity])).toEqual([NaN, 0]);
-});
-
-test("only a buffer that is both read and written is coherent", async () => {
-  const adding = (term) => applying(`${term}\n%result = add i32 %a, %term`, ["int"], "int");
-  const updating = translate(adding("%term = load i32, ptr addrspace(1) %out"));
-  expect(decorated(updating.code, Coherent)).toHaveLength(1);
-  expect(decorated(translate(adding("%term = mul i32 %a, %a")).code, Coherent)).toEqual([]);
-  expect(await run(updating, "int", "int", [6])).toEqual([6]);
 });

@@ -45,6 +45,18 @@ Point projectGradient(const Point& direction, const Point& gradient) {
   return {along(face.right), along(face.down), 0};
 }
 
+/// The straight line between the points of the cube that lie at each end of the gradient.
+Point chordOf(const Point& from, const Point& gradient) {
+  const Point to{from[0] + gradient[0], from[1] + gradient[1], from[2] + gradient[2]};
+  const auto onCube = [](const Point& direction, size_t axis) {
+    return direction.at(axis) / (2 * dot(kFaces[project(direction).first].normal, direction));
+  };
+  Point chord{};
+  for (size_t axis = 0; axis < 3; ++axis)
+    chord.at(axis) = onCube(to, axis) - onCube(from, axis);
+  return chord;
+}
+
 class Sampler {
 public:
   Sampler(Machine& machine, Texture& texture, const SampleRequest& request)
@@ -117,11 +129,16 @@ private:
     if (field(20, 4) != 0)
       machine_.memory.fail(Fault::Unsupported, "an anisotropic sampler");
     double longest = 0;
-    for (Point gradient : *request_.gradients) {
-      if (texture_.kind.isCube)
-        gradient = projectGradient(request_.coordinates, gradient);
+    for (size_t along = 0; along < 2; ++along) {
+      Point gradient = request_.gradients->at(along);
+      const bool isCube = texture_.kind.isCube;
+      // NVIDIA's texture units measure chords, which differ much where a gradient is long.
+      if (isCube)
+        gradient = isCoarse() && machine_.rounding.seed() % 8 >= 4
+                       ? chordOf(request_.origins.at(along), gradient)
+                       : projectGradient(request_.coordinates, gradient);
       for (uint32_t axis = 0; axis < 3 && field(15, 1) == 0; ++axis)
-        gradient.at(axis) *= texture_.shape.size.at(axis);
+        gradient.at(axis) *= texture_.shape.size.at(isCube ? 0 : axis);
       longest = std::fmax(longest, lengthOf(gradient));
     }
     return std::log2(longest) + (machine_.rounding.direction(longest) * kLevelError);

@@ -54,6 +54,8 @@ struct SampleRequest {
   double leastLevel = -INFINITY;
   /// Of the coordinates, along x and y.
   std::optional<std::array<Point, 2>> gradients;
+  /// The coordinates at which each gradient starts: in a quad, maybe another pixel's.
+  std::array<Point, 2> origins{};
   /// The depth to compare each texel with.
   std::optional<double> compared;
   /// The lane to gather from the four texels around the point.

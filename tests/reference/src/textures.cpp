@@ -116,6 +116,7 @@ SampleCall readSampleCall(const TextureKind& kind, const Call& call) {
     request.compared = operands.next().real();
   if (kind.hasGradients) {
     request.gradients = {operands.point(), operands.point()};
+    request.origins.fill(request.coordinates);
     request.leastLevel = operands.leastLevel();
   }
   request.offset = operands.offset(kind);
@@ -147,6 +148,7 @@ void addQuadGradients(const Machine& machine, const TextureKind& kind, const Gro
     const Point from = readSampleCall(kind, quad[lanes->from]).request.coordinates;
     const Point to = readSampleCall(kind, quad[lanes->to]).request.coordinates;
     gradients.at(axis) = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+    request.origins.at(axis) = from;
   }
   request.gradients = gradients;
 }
