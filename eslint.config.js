@@ -11,7 +11,7 @@ export default defineConfig(
     rules: { eqeqeq: "error", "prefer-const": "error" },
   },
   {
-    files: ["npm/src/**/*.ts", "web/src/**/*.{ts,tsx}"],
+    files: ["npm/src/**/*.{ts,cts}", "web/src/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

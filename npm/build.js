@@ -16,7 +16,7 @@ for (const file of ["core.js", "core.wasm"]) copyFileSync(`build/wasm/${file}`, 
 // The package called typescript is release 6, whose API the linter and the schema generator need.
 execFileSync(process.execPath, ["node_modules/@typescript/native/bin/tsc"], { stdio: "inherit" });
 await build({ configFile: "npm/cli.config.js" });
-chmodSync("dist/cli/bin.js", 0o755);
+chmodSync("dist/cli/bin.cjs", 0o755);
 
 // TypeScript matches an import by one pattern with one star, so each kind of import has its own.
 const codeOfQuery = { "": "string", "?wgsl": "string", "?spvasm": "string", "?spirv": "Words" };

@@ -60,7 +60,7 @@ test.each([
     cpSync(inCheckout(name), space.path(name), { recursive: true });
   }
   spoil(space);
-  const { status, stderr } = space.spawn(process.execPath, ["dist/cli/bin.js", "in"]);
+  const { status, stderr } = space.spawn(process.execPath, ["dist/cli/bin.cjs", "in"]);
   expect(stderr).toMatch(/^metal2vulkan: error: cannot start the translator.*install.*\n$/);
   expect(status).toBe(1);
 });

@@ -40,7 +40,7 @@ test.each([
   "/beside.txt",
   "/input/../beside.txt",
   "/index.js",
-  "/cli/bin.js",
+  "/cli/bin.cjs",
   "/playground/../index.js",
   "/playground/%2e%2e/index.js",
   "/playground/..%2findex.js",

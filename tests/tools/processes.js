@@ -31,7 +31,7 @@ function timeProcesses(runs, commandsIn) {
   return rows[0].map((_, column) => median(rows.map((row) => row[column])));
 }
 
-const commandLine = (...args) => [process.execPath, inCheckout("dist/cli/bin.js"), ...args];
+const commandLine = (...args) => [process.execPath, inCheckout("dist/cli/bin.cjs"), ...args];
 
 export function timeStartUp(runs) {
   const [node, cli] = timeProcesses(runs, (folder) => [

@@ -1,5 +1,4 @@
-import { availableParallelism } from "node:os";
-import { startNodeWorker } from "../worker/node-port.js";
+import type { Port } from "../worker/protocol.js";
 import { type AsyncTranslator, loadTranslator } from "../worker/translator.js";
 import type { Invocation } from "./arguments.js";
 import { ioError } from "./failure.js";
@@ -14,7 +13,11 @@ function isSmall({ inputs, flags }: Invocation): boolean {
   return !flags.watch && paths.reduce((sum, path) => sum + sizeOfFile(path), 0) <= smallInput;
 }
 
-const startWorker = () => startNodeWorker(new URL("./worker.cjs", import.meta.url));
+/** Loaded on demand, as Node's workers would slow the start for a small input. */
+async function loadWorkers(): Promise<() => Port> {
+  const { startNodeWorker } = await import("../worker/node-port.js");
+  return () => startNodeWorker(new URL("./worker.cjs", import.meta.url));
+}
 
 /** Starts a pool of workers, or for a small input one that has only this thread. */
 export async function startPool(
@@ -28,8 +31,8 @@ export async function startPool(
       { jobs: isAlone ? 1 : jobs, timeLimit: timeout * 1000 },
       {
         compileAt: () => wasm,
-        startWorker: isAlone ? ownThreadPort : startWorker,
-        cores: availableParallelism(),
+        startWorker: isAlone ? ownThreadPort : await loadWorkers(),
+        cores: navigator.hardwareConcurrency,
       },
     );
   } catch (cause) {

@@ -13,7 +13,7 @@ import { dirname, join } from "node:path";
 import { afterAll } from "@jest/globals";
 import { inCheckout } from "./shaders.js";
 
-export const bin = inCheckout("dist/cli/bin.js");
+export const bin = inCheckout("dist/cli/bin.cjs");
 
 const root = mkdtempSync(join(tmpdir(), "metal2vulkan-"));
 afterAll(() => rmSync(root, { recursive: true, force: true }));

@@ -4,7 +4,7 @@ import { inCheckout } from "../../package/support/shaders.js";
 
 /** Runs `metal2vulkan playground`. Gives the address that it prints. */
 export async function startServer(args = [], input = "") {
-  const child = spawn(process.execPath, [inCheckout("dist/cli/bin.js"), "playground", ...args], {
+  const child = spawn(process.execPath, [inCheckout("dist/cli/bin.cjs"), "playground", ...args], {
     stdio: ["pipe", "pipe", "inherit"],
   });
   child.stdin.end(input);

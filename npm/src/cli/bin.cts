@@ -1,9 +1,9 @@
 #!/usr/bin/env node
-// Has other threads read and compile the core, and meanwhile loads the rest.
+// Has other threads read and compile the core, and meanwhile loads the rest. It is CommonJS, as
+// starting Node's loader of ES modules would take a part of a short run.
 
 import type * as Main from "./main.js";
 
-// An import would evaluate all the lazy properties of a module, and load what those need.
 const fs = process.getBuiltinModule("node:fs");
 
 const flags = [
@@ -16,7 +16,7 @@ const flags = [
 ];
 
 /** In one request, since `readFile` would need this thread between its steps. */
-function read(path: URL): Promise<Uint8Array<ArrayBuffer>> {
+function read(path: string): Promise<Uint8Array<ArrayBuffer>> {
   return new Promise((resolve, reject) => {
     const bytes = new Uint8Array(fs.statSync(path).size);
     fs.read(fs.openSync(path, "r"), bytes, (error) => {
@@ -26,12 +26,9 @@ function read(path: URL): Promise<Uint8Array<ArrayBuffer>> {
   });
 }
 
-const reading = read(new URL("../core.wasm", import.meta.url));
+const reading = read(`${__dirname}/../core.wasm`);
 // These come first, as Node's cache of its own modules holds only for the default flags.
-for (const name of ["child_process", "os", "tty", "vm", "worker_threads"]) {
-  process.getBuiltinModule(name);
-}
-const { createRequire } = process.getBuiltinModule("node:module");
+for (const name of ["tty", "vm"]) process.getBuiltinModule(name);
 process.getBuiltinModule("node:v8").setFlagsFromString(flags.join(" "));
 const core = reading.then((bytes) => WebAssembly.compile(bytes));
 
@@ -41,7 +38,8 @@ const alive = setInterval(() => undefined, 1000);
 void Promise.allSettled([core]).then(() => {
   clearInterval(alive);
 });
-await Promise.allSettled([reading]);
 
-const { main } = createRequire(import.meta.url)("./main.cjs") as typeof Main;
-process.exit(await main(process.argv.slice(2), core));
+void Promise.allSettled([reading]).then(async () => {
+  const { main } = module.require("./main.cjs") as typeof Main;
+  process.exit(await main(process.argv.slice(2), core));
+});
