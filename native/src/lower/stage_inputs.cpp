@@ -84,12 +84,13 @@ ir::Value readGroupBuiltin(Context& context, llvm::StringRef role) {
   return (threadCount(context, size) + (width - 1)) / width;
 }
 
-bool shadesEachSample(const Context& context) {
+/// With `onlyIfSure`, an argument counts only if no unset function constant can switch it off.
+bool shadesEachSample(const Context& context, bool onlyIfSure = false) {
   const auto asksForIt = [&](const air::Argument& argument) {
     const llvm::StringRef role = argument.role;
     const bool isInterpolated =
         role == "fragment_input" || role == "position" || role == "barycentric_coord";
-    return argument.enabled.value != 0U &&
+    return argument.enabled.value.value_or(onlyIfSure ? 0 : 1) != 0 &&
            (role == "sample_id" || (isInterpolated && argument.has("sample")) ||
             ((role == "render_target" || role == "imageblock_data") &&
              context.options.sampleCount > 1U));
@@ -247,28 +248,32 @@ ir::Value readColor(Context& context, const air::Argument& argument, ir::Type ty
 ir::Port& addInputPort(Context& context, const air::Argument& argument, ir::Type type,
                        uint32_t location) {
   const bool isSigned = type.isInt() && air::isSignedType(argument.typeName);
+  const bool flat = argument.isVarying() && (argument.has("flat") || type.isInt());
+  const bool perspective = !argument.has("no_perspective") || flat;
+  const ir::Sampling sampling = flat ? ir::Sampling::Center : samplingOf(argument);
   // Function constants may choose between attributes at one location.
   for (ir::Port& known : context.module.ports) {
     if (known.output || known.builtin != Builtin::None || known.location != location)
       continue;
     if (known.type != type || known.isSigned != isSigned)
       context.requireConstants("the type of input " + llvm::Twine(location));
+    else if (known.flat != flat || known.perspective != perspective || known.sampling != sampling)
+      context.requireConstants("the interpolation of input " + llvm::Twine(location));
     return known;
   }
   ir::Port& port = context.module.addPort(type, false);
   port.location = location;
   port.isSigned = isSigned;
+  port.flat = flat;
+  port.perspective = perspective;
+  port.sampling = sampling;
   if (!argument.isVarying())
     return port;
-  port.flat = argument.has("flat") || type.isInt();
-  port.perspective = !argument.has("no_perspective") || port.flat;
   const auto& perPrimitive = context.options.perPrimitive;
   port.perPrimitive =
       perPrimitive &&
       (perPrimitive->contains(argument.name) || perPrimitive->contains(argument.key)) &&
       context.options.target != Target::Wgsl;
-  if (!port.flat)
-    port.sampling = samplingOf(argument);
   return port;
 }
 
@@ -281,8 +286,11 @@ ir::Type portTypeOf(Context& context, const llvm::Type* type) {
 }
 
 void lowerStageInputs(Context& context, const reflect::VaryingLocations& locations) {
-  if (shadesEachSample(context))
+  if (shadesEachSample(context)) {
+    if (!shadesEachSample(context, /*onlyIfSure=*/true) && context.options.sampleCount != 1U)
+      context.requireConstants("whether the function runs for each sample");
     context.module.builtinInput(Builtin::SampleId);
+  }
   for (const llvm::Argument& parameter : context.entry.function->args()) {
     const auto argument = llvm::find_if(context.entry.arguments, [&](const air::Argument& listed) {
       return listed.parameter == parameter.getArgNo();

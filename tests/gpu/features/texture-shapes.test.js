@@ -2,8 +2,10 @@ import { describe, expect, test } from "@jest/globals";
 import { device, kernel, load, sampler, store, threadId } from "../support/air.js";
 import { dispatch } from "../support/harness.js";
 import { samplerOperand } from "../support/sampler.js";
+import { texelAt } from "../support/texture.js";
 import { translate } from "../support/translate.js";
 import { mslType } from "../support/types.js";
+import { float4, pixelPosition, render } from "./render.js";
 import {
   callEach,
   imageArgument,
@@ -26,6 +28,12 @@ const samplerOperands = (shape, operand = "ptr addrspace(2) %state") =>
 const offsetOperands = (shape, lanes = [0, 0, 0]) =>
   shape.cube ? [] : ["i1 true", literal("i32", ...lanes.slice(0, shape.size.length))];
 const within = (shape, place) => place.slice(0, shape.size.length);
+
+/** A step of so many texels of level 0 along one axis. */
+function gradient(shape, axis, texels) {
+  const lanes = Array(shape.cube ? 3 : shape.size.length).fill(0);
+  return literal("float", ...lanes.with(axis, (texels * (shape.cube ? 2 : 1)) / shape.size[axis]));
+}
 
 /** A bound sampler, and an offset that only the buffer tells. */
 function sampling(shape, element, state = {}) {
@@ -54,16 +62,16 @@ describe("sample", () => {
     if (!shape.cube)
       cases.push([plain(offsetOperands(shape, [-2, 1, 1]), ...implicit), [3, 3, 2], 0]);
     if (shape.levels > 1) {
-      const step = (axis, texels) => {
-        const lanes = Array(shape.cube ? 3 : shape.size.length).fill(0);
-        return literal(
-          "float",
-          ...lanes.with(axis, (texels * (shape.cube ? 2 : 1)) / shape.size[axis]),
-        );
-      };
       const graded = (texels, least) => [
         `${name}_grad.${suffix}`,
-        [...start, step(0, texels), step(1, texels), `float ${least}.0`, ...none, "i32 0"],
+        [
+          ...start,
+          gradient(shape, 0, texels),
+          gradient(shape, 1, texels),
+          `float ${least}.0`,
+          ...none,
+          "i32 0",
+        ],
       ];
       cases.push(
         [plain(none, "i1 true", "float 1.0", "float 0.0", "i32 0"), [2, 1, 0], 1],
@@ -209,6 +217,18 @@ describe("compare", () => {
       `sample_compare_${shape.name}.f32`,
       [...start([5.5, 2.5], reference), ...level],
     ]);
+    // Only the second level's depth is above this one.
+    for (const texels of [1, 2])
+      samples.push([
+        `sample_compare_${shape.name}_grad.f32`,
+        [
+          ...samplerOperands(shape),
+          ...pointOperands(shape, [5.5, 2.5]),
+          literal("float", depth + 1 / 4),
+          ...[0, 1].map((axis) => gradient(shape, axis, texels)),
+          ...["float 0.0", ...offsetOperands(shape), "i32 0"],
+        ],
+      ]);
     // The same sampler also gives plain depths.
     samples.push([
       `sample_${shape.name}.f32`,
@@ -220,7 +240,7 @@ describe("compare", () => {
       ],
     ]);
     const state = sampling(shape, "float", { compare: "less" });
-    expect(await callEach("float", samples, state)).toEqual([[1], [0], [depth]]);
+    expect(await callEach("float", samples, state)).toEqual([[1], [0], [0], [1], [depth]]);
     const gather = [
       `gather_compare_${shape.name}.v4f32`,
       [...start([5, 2], depth - 1 / 4096), "i32 0"],
@@ -315,6 +335,22 @@ describe("write", () => {
   });
 });
 
+describe("after a fence a thread reads what it wrote", () => {
+  test.each(variants(isWritable, ["float"]))("%s", async (_, element, shape) => {
+    const place = texelOperands(shape, [5, 2, 1]);
+    const level = shape.dimension === "buffer" ? [] : ["i32 0"];
+    const written = [...place, literal("float", 1, 2, 3, 4), ...level, "i32 3"].join(", ");
+    const read = [`read_${shape.name}.v4f32`, [...place, ...level, "i32 3"]];
+    const state = {
+      args: [imageArgument(shape, element, "read_write")],
+      prologue: `call void @air.write_${shape.name}.v4f32(ptr addrspace(1) %image, ${written})
+        call void @air.fence_${shape.name}(ptr addrspace(1) %image)`,
+      textures: [imageOf(shape, element)],
+    };
+    expect(await callEach("float4", [read], state)).toEqual([[1, 2, 3, 4]]);
+  });
+});
+
 describe("atomics", () => {
   const operand = -3;
   const updates = {
@@ -401,6 +437,31 @@ describe("queries", () => {
     };
     expect((await callEach("uint", calls, state)).flat()).toEqual(questions.map((it) => it[2]));
   });
+
+  test.each(variants(({ levels }) => levels > 1, ["float"]))(
+    "the level of a %s at four texels a pixel",
+    async (_, element, shape) => {
+      const [type, start] = shape.cube
+        ? ["<3 x float>", "<float 0.0, float 0.0, float 4.0>"]
+        : [`<${shape.size.length} x float>`, "zeroinitializer"];
+      const query = (kind) =>
+        `%${kind} = call float @air.calculate_${kind}_lod_${shape.name}(ptr addrspace(1) %image, ptr addrspace(2) %state, ${type} %point, i32 0)`;
+      const target = await render({
+        fragment: {
+          args: [pixelPosition, imageArgument(shape, element, "sample"), sampler("state")],
+          body: `%x = extractelement <4 x float> %pixel, i32 0
+            %centered = fsub float %x, 1.0
+            %u = fmul float %centered, ${shape.cube ? "4.0" : "0.5"}
+            %point = insertelement ${type} ${start}, float %u, i32 0
+            ${query("clamped")}
+            ${query("unclamped")}
+            ${float4("color", "%clamped", "%unclamped")}`,
+          state: { textures: [imageOf(shape, element)], samplers: [{ mipFilter: "linear" }] },
+        },
+      });
+      expect(texelAt(target, 1, 1).slice(0, 2)).toEqual([1, expect.closeTo(2, 1)]);
+    },
+  );
 
   test.each(shapes.map((shape) => [shape.kind, shape]))(
     "whether a %s is null",

@@ -154,5 +154,31 @@ TEST(ReferenceTextures, FiltersBetweenTexelCentres) {
   EXPECT_THAT(sampleAt("1.25", 0), ElementsAre(0, 0, 0, 0));
 }
 
+TEST(ReferenceTextures, OnlyACoarseSamplerMeasuresChordsOfACube) {
+  // The faces' 2 by 2 texels hold 0, and their second level holds 1.
+  std::vector<float> texels(size_t{4} * 6 * 4, 0);
+  texels.resize(size_t{4} * 6 * 5, 1);
+  Dispatch dispatch = dispatchOf(1, {Bytes(16), bytesOf(texels)});
+  dispatch.textures[1] = {.size = {2, 2, 1}, .layers = 6, .levels = 2};
+  constexpr uint64_t nearestLevel = 0111 | (1 << 13) | (0x7BFFULL << 40);
+  dispatch.arguments[2] = nearestLevel;
+  // The gradient leads through the centre to the opposite face, and has no part along its own.
+  const KernelText text{
+      "test", {"device float4 out", "texturecube<float, sample> image", "sampler state"}, R"(
+  %pair = call { <4 x float>, i8 } @air.sample_texture_cube_grad.v4f32(ptr addrspace(1) %image, ptr addrspace(2) %state, <3 x float> <float 0.0, float 0.0, float 1.0>, <3 x float> <float 0.0, float 0.0, float -2.0>, <3 x float> zeroinitializer, float 0.0, i32 0)
+  %texel = extractvalue { <4 x float>, i8 } %pair, 0
+  store <4 x float> %texel, ptr addrspace(1) %out)"};
+  const auto levelsSeen = [&] {
+    std::set<float> levels;
+    for (uint32_t seed = 0; seed < 8; ++seed)
+      levels.insert(
+          valuesOf<float>(run(text, dispatch, {.variation = {.rounding = seed}}).buffers[0])[0]);
+    return levels;
+  };
+  EXPECT_THAT(levelsSeen(), ElementsAre(0));
+  dispatch.coarseSampler = true;
+  EXPECT_THAT(levelsSeen(), ElementsAre(0, 1));
+}
+
 } // namespace
 } // namespace metal2vulkan::reference
