@@ -6,14 +6,14 @@ import { Session } from "./model/session";
 import "./style/page.css";
 import "./style/controls.css";
 import "./style/code.css";
-import { mayDiscardEdits } from "./ui/open";
 
 const timeLimit = 30_000;
 /** One core is left to the page. Two workers let a call pass one that takes long. */
 const jobs = Math.min(Math.max(navigator.hardwareConcurrency - 1, 2), 6);
 
 const core = WebAssembly.compileStreaming(fetch(wasmUrl));
-const session = new Session(createTranslator({ wasm: core, jobs, timeLimit }));
+const translator = createTranslator({ wasm: core, jobs, timeLimit });
+const session = new Session(translator);
 
 async function openLink(): Promise<boolean> {
   try {
@@ -40,14 +40,21 @@ async function start(): Promise<void> {
 }
 
 addEventListener("hashchange", () => {
-  if (isLink(location.hash) && mayDiscardEdits(session)) void openLink();
+  if (isLink(location.hash) && session.mayDiscardEdits()) void openLink();
 });
 addEventListener("beforeunload", (event) => {
   if (session.state.workspace?.isEdited) event.preventDefault();
 });
 
-void start();
-// The editors are most of the script. The core loads and translates while they do.
-void import("./ui/app").then(({ showApp }) => {
-  showApp(session, core);
+translator.then(start, (error: unknown) => {
+  session.report("The translator did not load", error);
 });
+// The editors are most of the script. The core loads and translates while they do.
+import("./ui/app").then(
+  ({ showApp }) => {
+    showApp(session, core);
+  },
+  (error: unknown) => {
+    document.body.textContent = `The playground did not load. Reload the page. (${String(error)})`;
+  },
+);

@@ -11,7 +11,7 @@ import {
 import { kernelLibrary, manyKernels } from "../support/libraries.js";
 import { eventually } from "../support/page.js";
 import { startServer } from "../support/server.js";
-import { site, withPage } from "../support/site.js";
+import { server, site, withPage } from "../support/site.js";
 
 const selected = () =>
   site.page.getByRole("listbox").getByRole("option", { selected: true }).getAttribute("title");
@@ -73,6 +73,67 @@ describe("opening", () => {
     await site.showsFile("kept.ll");
     expect(await site.line("AIR", "; mine").count()).toBe(1);
   });
+
+  /** The page's next read of a file waits for the function that this gives. */
+  async function holdNextRead() {
+    await site.page.evaluate(() => {
+      const { arrayBuffer } = Blob.prototype;
+      const { promise, resolve } = Promise.withResolvers();
+      globalThis.release = resolve;
+      Blob.prototype.arrayBuffer = function () {
+        Blob.prototype.arrayBuffer = arrayBuffer;
+        return promise.then(() => this.arrayBuffer());
+      };
+    });
+    return () => site.page.evaluate(() => globalThis.release());
+  }
+
+  test("nor are those that are made while a file opens", async () => {
+    await site.open("kept.ll", example("saxpy"));
+    const release = await holdNextRead();
+    await site.drop(site.editor("AIR"), "other.ll", example("reduce"));
+    await site.replaceLine("ret void", "ret void ; late");
+    Object.assign(site, { discards: false, asked: 0 });
+    await release();
+    await eventually(() => expect(site.asked).toBe(1));
+    site.discards = true;
+    await site.showsFile("kept.ll");
+    await site.line("AIR", "; late").waitFor();
+  });
+
+  test("a file that is refused while another is being drawn cancels that one", async () => {
+    await site.open("first.ll", example("saxpy"));
+    // The output empties first, when the second file has been read and is not yet on show.
+    await site.page.evaluate(() => {
+      const { document, DataTransfer, DragEvent, MutationObserver } = globalThis;
+      const observer = new MutationObserver(() => {
+        if (document.querySelector('[aria-label="Translation"]')) return;
+        observer.disconnect();
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([Uint8Array.of(0, 1, 2, 3)], "third"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+      });
+      observer.observe(document.body, { subtree: true, childList: true });
+    });
+    await site.drop(site.editor("AIR"), "second.ll", example("reduce"));
+    await eventually(async () => expect(await site.notice()).toMatch(/Cannot open third/));
+    await site.showsFile("first.ll");
+    await site.line("Translation", "fn saxpy").waitFor();
+    expect(await site.notice()).toMatch(/Cannot open third/);
+  });
+
+  test.each([
+    [/core\.wasm/, /The translator did not load/],
+    [/app-.*\.js/, /The playground did not load/],
+  ])("the page says when %s is missing", (file, message) =>
+    withPage({}, async (other) => {
+      await other.page.route(file, (route) => route.fulfill({ status: 404 }));
+      await other.page.goto(server.url);
+      await other.page.getByText(message).waitFor();
+      expect(await other.page.getByText("Loading…").count()).toBe(0);
+      expect(other.complaints.splice(0)).toEqual([expect.stringContaining("404")]);
+    }),
+  );
 
   test("names from a file stay text", async () => {
     const name = '<img src=x onerror="throw 1">';

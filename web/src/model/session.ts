@@ -55,6 +55,7 @@ export class Session extends Store<State> {
   #moduleFor: Entry | undefined;
   #archive: Uint8Array | undefined;
   #partnersKey = "";
+  #edits = 0;
 
   constructor(translator: Promise<AsyncTranslator>) {
     super({
@@ -65,6 +66,11 @@ export class Session extends Store<State> {
       translating: false,
     });
     this.#translator = translator;
+  }
+
+  /** What an empty pane says. After a failure with nothing open, nothing is on its way. */
+  get waitingText(): string {
+    return this.state.notice && !this.state.workspace ? "" : "Loading…";
   }
 
   /** The other stage of the preview's draw. */
@@ -78,23 +84,32 @@ export class Session extends Store<State> {
     return name ? workspace?.entries.find((entry) => entry.name === name) : undefined;
   }
 
+  mayDiscardEdits(): boolean {
+    const { workspace } = this.state;
+    return !workspace?.isEdited || confirm(`Discard your edits to ${workspace.name}?`);
+  }
+
   /** A file that does not open leaves the page as it was. */
   openFile(name: string, read: () => Promise<Blob>): Promise<boolean> {
-    const { options, preview } = this.state;
     const readBytes = async () => {
       const file = await read();
       if (file.size > maxFileBytes)
         throw new RangeError(`it is larger than ${maxFileBytes >> 20} MiB`);
       return new Uint8Array(await file.arrayBuffer());
     };
-    return this.#open(name, readBytes, undefined, {
+    return this.#open(name, readBytes, undefined, ({ options, preview }) => ({
       options: { ...options, constants: {}, textureFormats: {}, effects: {} },
       preview: { ...defaultSettings, size: preview.size },
-    });
+    }));
   }
 
   openSnapshot({ name, air, entry, ...settings }: Snapshot): Promise<boolean> {
-    return this.#open(name, () => Promise.resolve(new TextEncoder().encode(air)), entry, settings);
+    return this.#open(
+      name,
+      () => Promise.resolve(new TextEncoder().encode(air)),
+      entry,
+      () => settings,
+    );
   }
 
   select(entry: Entry): void {
@@ -107,6 +122,7 @@ export class Session extends Store<State> {
     const { module } = this.state;
     if (!module) return;
     module.text = text;
+    this.#edits++;
     this.#zipping.abort();
     this.#refresh(text.length > longText ? typingPause : 0);
   }
@@ -181,8 +197,9 @@ export class Session extends Store<State> {
     name: string,
     read: () => Promise<Uint8Array>,
     selected: string | undefined,
-    settings: Pick<State, "options" | "preview">,
+    settingsAfter: (state: State) => Pick<State, "options" | "preview">,
   ) {
+    const editsAtStart = this.#edits;
     this.#opening.abort();
     const { signal } = (this.#opening = new AbortController());
     this.update({ task: `Opening ${name}` });
@@ -196,6 +213,14 @@ export class Session extends Store<State> {
         return new Module(new TextDecoder().decode(bytes));
       });
       await this.#emptyPanes();
+      this.#partnersKey = "";
+      this.#archive = undefined;
+      if (signal.aborted || (this.#edits !== editsAtStart && !this.mayDiscardEdits())) {
+        if (start instanceof Unit) start.close();
+        if (!signal.aborted) this.update({ task: undefined });
+        this.#refresh();
+        return signal.aborted;
+      }
       this.#refreshing.abort();
       this.#zipping.abort();
       this.state.workspace?.close();
@@ -203,8 +228,7 @@ export class Session extends Store<State> {
       const entry =
         workspace.entries.find((it) => it.name === selected) ?? firstToShow(workspace.entries);
       const module = start instanceof Module ? start : undefined;
-      this.#partnersKey = "";
-      this.#archive = undefined;
+      const settings = settingsAfter(this.state);
       this.clock.time = settings.preview.time;
       this.update({
         ...noFunction,

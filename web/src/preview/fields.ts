@@ -76,6 +76,7 @@ function guessValues(
     return lanes(...(colors[Math.floor(offset / layout.size) % colors.length] ?? []));
   if (shape.scalar === "bool" || /offset|start|seed/i.test(name)) return lanes(0);
   if (!isReal(shape)) return lanes(/base|index/i.test(name) ? 0 : 1);
+  if (/levels|steps|count/i.test(name)) return lanes(8);
   if (/texel/i.test(name)) return lanes(1 / settings.size);
   if (/pixel|cell|block/i.test(name)) return lanes((isEffect ? settings.size : 1) / 32);
   if (isEffect && /radius|size|amplitude|distance|length|frequency/i.test(name)) return lanes(8);

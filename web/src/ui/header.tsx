@@ -6,7 +6,7 @@ import { toHash } from "../model/link";
 import type { Session } from "../model/session";
 import { snapshotOf } from "../model/snapshot";
 import { formatCount } from "./count";
-import { forgetAddress, mayDiscardEdits, openFile, pickFile } from "./open";
+import { forgetAddress, openFile, pickFile } from "./open";
 import { Theme } from "./theme";
 import { Popover } from "./widgets";
 
@@ -23,7 +23,7 @@ function Examples({ session }: { session: Session }) {
           key={title}
           class="item"
           onClick={() => {
-            if (mayDiscardEdits(session)) void session.openSnapshot(example).then(forgetAddress);
+            if (session.mayDiscardEdits()) void session.openSnapshot(example).then(forgetAddress);
           }}
         >
           {title} <small>{example.name}</small>

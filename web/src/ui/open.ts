@@ -1,11 +1,7 @@
 import type { Session } from "../model/session";
 
-export function mayDiscardEdits({ state: { workspace } }: Session): boolean {
-  return !workspace?.isEdited || confirm(`Discard your edits to ${workspace.name}?`);
-}
-
 export function openFile(session: Session, file: File): void {
-  if (!mayDiscardEdits(session)) return;
+  if (!session.mayDiscardEdits()) return;
   void session
     .openFile(file.name, () => Promise.resolve(file))
     .then((opened) => {

@@ -126,7 +126,7 @@ function Device({ session }: Props) {
       <Select
         label="Device"
         choices={[
-          ["any", "any but f16"],
+          ["any", "any, half as f32"],
           ["core", "core WebGPU"],
           ["f16", "f16, subgroups"],
         ]}

@@ -25,7 +25,7 @@ function Body({ session, counterparts, onSelect, wrap }: Props & { wrap: boolean
   if (!result)
     return (
       <p class="empty">
-        {module?.errors.length ? "Mend the AIR to see its translation." : "Loading…"}
+        {module?.errors.length ? "Mend the AIR to see its translation." : session.waitingText}
       </p>
     );
   const { translation, target, name, diagnostics } = result;

@@ -184,7 +184,7 @@ export function SourcePane(props: Props) {
         </div>
       ) : (
         <p class="empty">
-          {entry && result ? "This function's module cannot be read." : "Loading…"}
+          {entry && result ? "This function's module cannot be read." : session.waitingText}
         </p>
       )}
       {module && marks.length > 0 && (
