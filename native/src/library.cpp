@@ -62,14 +62,20 @@ struct Library::Contents {
   /// By key, whether every function that writes the varying does so for each primitive.
   llvm::StringMap<bool> writtenPerPrimitive;
 
-  void add(FunctionInfo function, size_t module) {
-    if (!functionByName.try_emplace(asListed(function.name), functions.size()).second)
-      return;
+  Failure add(FunctionInfo function, size_t module) {
+    const auto [known, isNew] =
+        functionByName.try_emplace(asListed(function.name), functions.size());
+    if (!isNew && functions[known->second].name == function.name)
+      return std::nullopt;
+    if (!isNew)
+      return makeError(code::kInvalidAir, "two functions are both listed as '" + known->first() +
+                                              "', as a name is not UTF-8");
     if (air::isCallable(function.stage))
       symbols.push_back({function, &modules[module]});
     functions.push_back(std::move(function));
     moduleOfFunction.push_back(module);
     ++functionsInModule[module];
+    return std::nullopt;
   }
 
   /// For a container without a list of its functions.
@@ -78,7 +84,8 @@ struct Library::Contents {
     if (!module)
       return module.error();
     for (FunctionInfo& function : air::listFunctions(**module))
-      add(std::move(function), index);
+      if (Failure failure = add(std::move(function), index))
+        return failure;
     for (const llvm::GlobalValue& global : (*module)->global_objects())
       if (!global.isDeclaration() && !global.hasLocalLinkage() &&
           !air::isIntrinsicName(global.getName()) && !functionByName.contains(global.getName()))
@@ -292,7 +299,8 @@ Result<Library> Library::open(std::string bytes, OpenOptions options) {
       source.hash = {};
   if (auto& listed = container->functions) {
     for (air::ListedFunction& function : *listed)
-      contents->add(std::move(function.info), function.module);
+      if (Failure failure = contents->add(std::move(function.info), function.module))
+        return *failure;
   } else {
     for (size_t index = 0; index < contents->modules.size(); ++index)
       if (Failure failure = contents->addFunctionsOf(index))

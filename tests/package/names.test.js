@@ -49,3 +49,8 @@ test("a name that is not UTF-8 translates as it is listed", () => {
   expect(library.functions[0].name).toMatch(/^gr\ufffd+e$/);
   validate(library.translate(library.functions[0].name).code);
 });
+
+test("two names that would be listed alike are refused", () => {
+  const text = kernels(["ké", "kè"].map((name) => [Buffer.from(name, "latin1")]));
+  expect(() => translator.open(text)).toThrow(/both listed as 'k\ufffd'/);
+});

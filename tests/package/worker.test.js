@@ -188,6 +188,21 @@ describe("a call that never finishes", () => {
   });
 });
 
+test("the pool makes do with one worker when no other starts", async () => {
+  const space = workspace({
+    "script.mjs": `import { appendFileSync, readFileSync } from "node:fs";
+      const starts = new URL("starts", import.meta.url);
+      appendFileSync(starts, "x");
+      if (readFileSync(starts).length > 1) throw new Error("no room");
+      await import(${JSON.stringify(inCheckout("dist/worker/node-script.js"))});`,
+  });
+  using own = await createTranslator({ script: space.path("script.mjs"), jobs: 2 });
+  const names = Array.from({ length: 200 }, (_, index) => [`k${index}`]);
+  const results = await (await own.open(kernels(names))).translateAll();
+  expect(results.filter(({ ok }) => ok)).toHaveLength(200);
+  expect(`${space.read("starts")}`).toBe("xx");
+});
+
 test("WebAssembly is interrupted too", async () => {
   const library = await translator.open(shaders.longAndShort(20_000));
   await expect(library.translate("long", { timeLimit: 1 })).rejects.toThrow(/timed-out/);

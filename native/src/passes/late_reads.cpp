@@ -41,8 +41,8 @@ private:
       const Op op = instruction->op;
       if (op == Op::LoadElement || op == Op::AtomicElement || op == Op::MatrixLoad)
         instruction->resource().isReadAfterWrite |= isLate;
-      const bool before = isLate || (op == Op::Loop && !isInLoop &&
-                                     holdsWrite(instruction->regions().front()));
+      const bool before =
+          isLate || (op == Op::Loop && !isInLoop && holdsWrite(instruction->regions().front()));
       isLate = before || writes(*instruction);
       for (const ir::Region& inner : instruction->regions())
         isLate = follow(inner, before, isInLoop || op == Op::Loop) || isLate;

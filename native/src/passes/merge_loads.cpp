@@ -62,7 +62,8 @@ bool separatesLoads(const ir::Instruction& instruction) {
   if (instruction.op == Op::Store)
     return instruction.resource().isExternalMemory();
   const ir::Effect effect = infoOf(instruction.op).effect;
-  return effect == ir::Effect::Control || (effect == ir::Effect::Write && instruction.op != Op::Set);
+  return effect == ir::Effect::Control ||
+         (effect == ir::Effect::Write && instruction.op != Op::Set);
 }
 
 class Merger {
@@ -108,9 +109,8 @@ private:
         continue;
       neighbours.buffer = key.first;
       neighbours.isProvenAligned = isAligned(key.second, proven_, Strides::Any);
-      if (!neighbours.isProvenAligned &&
-          (!isInLoop || neighbours.vectors.size() > kMaxVectors ||
-           !isAligned(key.second, likely_, Strides::Round)))
+      if (!neighbours.isProvenAligned && (!isInLoop || neighbours.vectors.size() > kMaxVectors ||
+                                          !isAligned(key.second, likely_, Strides::Round)))
         continue;
       Neighbours& kept = planned_.emplace_back(std::move(neighbours));
       for (const auto& [position, vector] : kept.vectors)
@@ -131,8 +131,7 @@ private:
     const ir::Flags flags = std::exchange(builder.flags, vector.loads.front()->operands[0]->flags);
     Value offset = ir::Expr(builder, base) + position;
     builder.flags = flags;
-    return builder.load(typeOf(vector), *neighbours.buffer, offset,
-                        alignment);
+    return builder.load(typeOf(vector), *neighbours.buffer, offset, alignment);
   }
 
   static ir::Type typeOf(const Vector& vector) { return vector.loads.front()->type.withLanes(4); }
@@ -162,8 +161,7 @@ private:
       loadAllBehindTest(neighbours, place.base);
     ir::Builder& builder = rewriter_.builder();
     const auto lanes = llvm::to_vector(llvm::seq(place.lane, place.lane + load.type.lanes));
-    return builder.cast(Op::Bitcast, load.type,
-                        builder.swizzle(vector.loaded, lanes));
+    return builder.cast(Op::Bitcast, load.type, builder.swizzle(vector.loaded, lanes));
   }
 
   ir::Module& module_;

@@ -53,7 +53,8 @@ Value elementIndex(ir::Builder& builder, Value offset, uint32_t bytes) {
 }
 
 KnownMultiples::KnownMultiples(const ir::Module& module, Strides strides)
-    : strides_(strides), instructions_(module.instructionCount()), variables_(module.variables.size(), kMaxZeros) {
+    : strides_(strides), instructions_(module.instructionCount()),
+      variables_(module.variables.size(), kMaxZeros) {
   // Real shaders settle in a few rounds; giving up on contrived ones keeps the time linear.
   constexpr unsigned kMaxRounds = 64;
   bool changed = true;

@@ -79,9 +79,8 @@ StorageClass MemoryPrinter::storageOf(const ir::Resource& memory) const {
 
 Id MemoryPrinter::declareBuffer(const ir::Resource& buffer, ir::Type element) {
   // Drivers take `NonWritable` to mean that nothing changes the memory, even beside `Aliased`.
-  const bool mayChange =
-      buffer.written ||
-      (writesBuffers_ && !buffer.constantSpace && (buffer.isReadAfterWrite || buffer.coherent));
+  const bool mayChange = buffer.written || (writesBuffers_ && !buffer.constantSpace &&
+                                            (buffer.isReadAfterWrite || buffer.coherent));
   // NVIDIA's driver also applies `NonWritable` to every other buffer of the same type.
   auto& blocks = storageBlocks_.at(mayChange ? 1 : 0);
   Id block = buffer.uniformBuffer ? 0 : blocks.lookup(element.key());

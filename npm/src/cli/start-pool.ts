@@ -36,7 +36,7 @@ export async function startPool(
       },
     );
   } catch (cause) {
-    const hint = "Node reserves 10 GB of addresses for WebAssembly, so check ulimit -v";
+    const hint = "Node reserves gigabytes of addresses for each worker, so check ulimit -v";
     const isMemory = /memory/i.test(String(cause));
     throw ioError("start the translator", cause, isMemory ? hint : "install metal2vulkan again");
   }

@@ -57,10 +57,13 @@ export class Pool {
   /** One listener serves all the calls of a signal. Node warns of more than ten. */
   readonly #signals = new WeakSet<AbortSignal>();
   #growth: ReturnType<typeof setTimeout> | undefined;
+  /** Falls below `jobs` once a further worker fails to start, as under a cap on memory. */
+  #maxThreads: number;
   #closed = false;
 
   constructor(settings: PoolSettings) {
     this.#settings = settings;
+    this.#maxThreads = settings.jobs;
     this.started = this.#addThread().started;
   }
 
@@ -80,10 +83,8 @@ export class Pool {
 
   /** Starts now the workers that so many translations would keep busy. */
   expect(calls: number): void {
-    const size = Math.min(Math.floor(calls / callsPerWorker), this.jobs);
-    // The task that a worker gets reports its failure.
-    while (!this.#closed && this.#threads.size < size)
-      this.#addThread().started.catch(() => undefined);
+    const size = Math.min(Math.floor(calls / callsPerWorker), this.#maxThreads);
+    while (!this.#closed && this.#threads.size < size) this.#addThread();
   }
 
   closeLibrary(source: NumberedSource): void {
@@ -121,7 +122,14 @@ export class Pool {
   #addThread(): Thread {
     const thread = new Thread(this.#settings.startWorker(), this.#settings.module);
     this.#threads.set(thread, undefined);
+    thread.started.catch(() => {
+      this.#maxThreads = this.#livingThreads || this.#maxThreads;
+    });
     return thread;
+  }
+
+  get #livingThreads(): number {
+    return [...this.#threads.keys()].filter(({ ended }) => !ended).length;
   }
 
   /** Gives waiting tasks to idle workers, and to at most `more` new ones. */
@@ -129,7 +137,7 @@ export class Pool {
     for (const [thread, task] of this.#threads) {
       if (thread.ended && !task) this.#threads.delete(thread);
     }
-    const size = Math.min(Math.max(this.#threads.size + more, 1), this.jobs);
+    const size = Math.min(Math.max(this.#threads.size + more, 1), this.#maxThreads);
     for (const task of this.#queue) {
       const idle = [...this.#threads].find(([, current]) => !current)?.[0];
       if (!idle && this.#threads.size >= size) break;
@@ -139,7 +147,7 @@ export class Pool {
     if (this.#queue.size === 0) {
       clearTimeout(this.#growth);
       this.#growth = undefined;
-    } else if (this.#threads.size < this.jobs) {
+    } else if (this.#threads.size < this.#maxThreads) {
       this.#growth ??= setTimeout(() => {
         this.#growth = undefined;
         this.#dispatch(this.#queue.size);
@@ -151,7 +159,12 @@ export class Pool {
     const { sources, request, entry, timeLimit = this.#settings.timeLimit } = task;
     this.#threads.set(thread, task);
     try {
-      await thread.started;
+      try {
+        await thread.started;
+      } catch (error) {
+        if (task.cancelled || this.#livingThreads === 0) throw error;
+        return this.run(task);
+      }
       thread.makeRoomFor(sources);
       let value: unknown;
       for (const source of sources) {
