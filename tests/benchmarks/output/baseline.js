@@ -5,6 +5,7 @@ const extensions = [
   "GL_EXT_control_flow_attributes",
   "GL_EXT_shader_explicit_arithmetic_types",
   "GL_EXT_shader_16bit_storage",
+  "GL_EXT_spirv_intrinsics",
   "GL_KHR_shader_subgroup_arithmetic",
 ];
 const features = ["shaderInt16", "shaderInt64", "shaderFloat16", "storageBuffer16BitAccess"];

@@ -31,6 +31,13 @@ const blur = {
     }`,
 };
 
+/** GLSL leaves the rounding to the driver, unless it asks for SPIR-V's RoundingModeRTE. */
+const roundedBlur = {
+  ...blur,
+  name: "blur, rounded alike",
+  glsl: `spirv_execution_mode(capabilities = [4467], 4462, 16);\n${blur.glsl}`,
+};
+
 const lighting = {
   name: "lighting",
   file: "indium/texturing.metallib",
@@ -55,4 +62,4 @@ const lighting = {
     }`,
 };
 
-export const fragments = [blur, lighting];
+export const fragments = [blur, roundedBlur, lighting];
