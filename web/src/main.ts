@@ -46,9 +46,12 @@ addEventListener("beforeunload", (event) => {
   if (session.state.workspace?.isEdited) event.preventDefault();
 });
 
-translator.then(start, (error: unknown) => {
-  session.report("The translator did not load", error);
-});
+// Without a translator no input is at fault, so this notice replaces the input's.
+start()
+  .then(() => translator)
+  .catch((error: unknown) => {
+    session.report("The translator did not load", error);
+  });
 // The editors are most of the script. The core loads and translates while they do.
 import("./ui/app").then(
   ({ showApp }) => {
