@@ -158,13 +158,10 @@ export class Pool {
   async #perform(task: Task, thread = this.#addThread()): Promise<unknown> {
     const { sources, request, entry, timeLimit = this.#settings.timeLimit } = task;
     this.#threads.set(thread, task);
+    let hasStarted = false;
     try {
-      try {
-        await thread.started;
-      } catch (error) {
-        if (task.cancelled || this.#livingThreads === 0) throw error;
-        return this.run(task);
-      }
+      await thread.started;
+      hasStarted = true;
       thread.makeRoomFor(sources);
       let value: unknown;
       for (const source of sources) {
@@ -176,10 +173,14 @@ export class Pool {
       if (!request || task.cancelled) return value;
       task.running = thread;
       return await thread.ask(request, timeLimit, entry);
+    } catch (error) {
+      if (hasStarted || task.cancelled || this.#livingThreads === 0) throw error;
     } finally {
       task.running = undefined;
       this.#threads.set(thread, undefined);
       this.#dispatch();
     }
+    // This worker did not start, and another can do the task.
+    return this.run(task);
   }
 }
