@@ -1,5 +1,5 @@
 import { describe, expect, test } from "@jest/globals";
-import { device, kernel, load, store } from "../support/air.js";
+import { device, enabledBy, kernel, load, store } from "../support/air.js";
 import { dispatch } from "../support/harness.js";
 import { translate } from "../support/translate.js";
 import { mslType, unpack, zeros } from "../support/types.js";
@@ -105,7 +105,6 @@ describe.each([
     expect([...out]).toEqual(expected);
   });
 
-  const optional = device("bias");
   const gated = kernel({
     constants: [["hasBias", "bool"]],
     globals: `@enabled = internal addrspace(2) global i8 0
@@ -115,14 +114,7 @@ describe.each([
         store i8 %enabled, ptr addrspace(2) @enabled
         ret void
       }`,
-    args: [
-      device("out"),
-      {
-        ...optional,
-        metadata: (index) =>
-          `!"air.function_constant", !{ptr addrspace(2) @enabled, !"bool", !"hasBias"}, ${optional.metadata(index)}`,
-      },
-    ],
+    args: [device("out"), enabledBy("enabled", device("bias"), "hasBias")],
     body: `entry:
       %enabled = load i8, ptr addrspace(2) @enabled
       %has = icmp ne i8 %enabled, 0

@@ -1,6 +1,6 @@
 // Inputs of a fragment function that a function constant switches on.
 import { expect, test } from "@jest/globals";
-import { builtin, device, varyingOut } from "../support/air.js";
+import { builtin, device, enabledBy, varyingOut } from "../support/air.js";
 import { texelAt } from "../support/texture.js";
 import { translate } from "../support/translate.js";
 import { float4, render, stages } from "./render.js";
@@ -18,12 +18,6 @@ const switches = {
       ret void
     }`,
 };
-
-const when = (name, argument) => ({
-  ...argument,
-  metadata: (index) =>
-    `!"air.function_constant", !{ptr addrspace(2) @${name}, !"bool", !"${name}"}, ${argument.metadata(index)}`,
-});
 
 const readSwitch = `%byte = load i8, ptr addrspace(2) @on
   %on = icmp ne i8 %byte, 0`;
@@ -43,8 +37,8 @@ test("a constant that chooses the interpolation must be given", async () => {
     },
     fragment: {
       args: [
-        when("on", input("flat", "air.flat")),
-        when("off", input("smooth", "air.center", "air.perspective")),
+        enabledBy("on", input("flat", "air.flat")),
+        enabledBy("off", input("smooth", "air.center", "air.perspective")),
       ],
       body: `${readSwitch}
         %x = select i1 %on, float %flat, float %smooth
@@ -62,7 +56,7 @@ test("a constant that makes a function run for each sample must be given", async
   const source = stages({
     ...switches,
     fragment: {
-      args: [when("on", builtin("sample", "uint", "sample_id")), device("runs")],
+      args: [enabledBy("on", builtin("sample", "uint", "sample_id")), device("runs")],
       body: `%before = call i32 @air.atomic.global.add.u.i32(ptr addrspace(1) %runs, i32 1, i32 0, i32 2, i1 true)
         ${float4("color", "1.0")}`,
     },

@@ -57,6 +57,13 @@ export const builtin = (name, typeName, role, ...rest) => ({
   metadata: () => `${operands(`air.${role}`, ...rest)}, ${named(typeName, name)}`,
 });
 
+/** The argument with `[[function_constant(name)]]`, whose value is in the global `@<global>`. */
+export const enabledBy = (global, argument, name = global) => ({
+  ...argument,
+  metadata: (index) =>
+    `!"air.function_constant", !{ptr addrspace(2) @${global}, !"bool", !"${name}"}, ${argument.metadata(index)}`,
+});
+
 export const threadId = builtin("id", "uint", "thread_position_in_grid");
 export const localId = builtin("local", "uint", "thread_index_in_threadgroup");
 export const attribute = (name, typeName, index) =>
