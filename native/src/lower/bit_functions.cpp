@@ -53,6 +53,7 @@ Expr reverseBits(Expr x) {
 }
 
 Expr swapBytes(Expr x) {
+  // The form that the builder knows to keep from NVIDIA's driver.
   if (widthOf(x) == 16)
     return (x << 8) | (x >> 8);
   Expr swapped = x.with(0);
