@@ -1,8 +1,8 @@
 // What makes the command line start quickly.
 
-import { cpSync, rmSync } from "node:fs";
+import { closeSync, cpSync, openSync, rmSync } from "node:fs";
 import { expect, test } from "@jest/globals";
-import { workspace } from "./support/run.js";
+import { bin, workspace } from "./support/run.js";
 import { example, inCheckout, kernels } from "./support/shaders.js";
 
 test("V8 compiles at once the functions that the build has marked", () => {
@@ -13,6 +13,20 @@ test("V8 compiles at once the functions that the build has marked", () => {
     .spawn(process.execPath, args)
     .stdout.match(/using Liftoff/g);
   expect(compiled.length).toBeGreaterThan(1000);
+});
+
+test("for a file that is named as text, the reader of bitcode is not compiled", () => {
+  const space = workspace({ "in.ll": example("saxpy"), in: example("saxpy") });
+  const [named, unnamed] = ["in.ll", "in"].map((input) => {
+    // V8 drops lines when a pipe is full.
+    const trace = openSync(space.path("trace"), "w");
+    const args = ["--trace-wasm-compilation-times", bin, input];
+    space.spawn(process.execPath, args, { stdio: ["ignore", trace] });
+    closeSync(trace);
+    return String(space.read("trace")).match(/using Liftoff/g).length;
+  });
+  expect(named).toBeGreaterThan(1000);
+  expect(named).toBeLessThan(unnamed - 100);
 });
 
 test("a small input starts no worker, and gives what a worker does", () => {

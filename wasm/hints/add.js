@@ -1,5 +1,6 @@
 // add.js FOLDER: marks the functions in that folder's core.wasm that most translations call. V8 then
-// compiles them in parallel, and not one by one at their first call. Other engines skip the section.
+// compiles them in parallel, and not one by one at their first call. It reads only the first section,
+// which is for bitcode; npm/src/cli/bin.cts hides that one for text. Other engines skip both.
 
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -17,16 +18,10 @@ function functionsCalledFor(input) {
   return Array.from(trace.matchAll(/#(\d+) using Liftoff/g), ([, index]) => Number(index));
 }
 
-/** Those that more than one example calls, as text or as bitcode. */
-function commonFunctions() {
-  const uses = readdirSync(examples)
-    .filter((name) => name.endsWith(".ll"))
-    .flatMap((name) => {
-      const text = readFileSync(join(examples, name));
-      const bitcode = execFileSync("llvm-as", { input: text });
-      return [...new Set([text, bitcode].flatMap(functionsCalledFor))];
-    })
-    .sort((a, b) => a - b);
+/** Those that more than one of the inputs calls. */
+function commonFunctions(inputs) {
+  const uses = inputs.flatMap(functionsCalledFor).sort((a, b) => a - b);
+  if (uses.length === 0) throw new Error("V8's trace names no function; has its form changed?");
   return [...new Set(uses.filter((index, at) => index === uses[at + 1]))];
 }
 
@@ -57,11 +52,11 @@ function startOfCode(module) {
   return at;
 }
 
-const functions = commonFunctions();
-if (functions.length === 0) throw new Error("V8's trace names no function; has its form changed?");
+const texts = readdirSync(examples)
+  .filter((name) => name.endsWith(".ll"))
+  .map((name) => readFileSync(join(examples, name)));
+const bitcodes = texts.map((input) => execFileSync("llvm-as", { input }));
+const sections = [bitcodes, texts].map(commonFunctions).map(hintSection);
 const module = readFileSync(core);
 const at = startOfCode(module);
-writeFileSync(
-  core,
-  Buffer.concat([module.subarray(0, at), hintSection(functions), module.subarray(at)]),
-);
+writeFileSync(core, Buffer.concat([module.subarray(0, at), ...sections, module.subarray(at)]));

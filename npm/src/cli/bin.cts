@@ -18,9 +18,9 @@ const flags = [
 ];
 
 /** In one request, since `readFile` would need this thread between its steps. */
-function read(path: string): Promise<Uint8Array<ArrayBuffer>> {
+function read(path: string): Promise<Buffer<ArrayBuffer>> {
   return new Promise((resolve, reject) => {
-    const bytes = new Uint8Array(fs.statSync(path).size);
+    const bytes = Buffer.alloc(fs.statSync(path).size);
     fs.read(fs.openSync(path, "r"), bytes, (error) => {
       if (error) reject(error);
       else resolve(bytes);
@@ -28,11 +28,18 @@ function read(path: string): Promise<Uint8Array<ArrayBuffer>> {
   });
 }
 
+/** Gives the hints for bitcode another name, so that V8 takes those for text. */
+function compile(bytes: Buffer<ArrayBuffer>): Promise<WebAssembly.Module> {
+  if (process.argv.some((argument) => argument.endsWith(".ll")))
+    bytes.write("_", bytes.indexOf("metadata.code.compilation_priority"));
+  return WebAssembly.compile(bytes);
+}
+
 const reading = read(`${__dirname}/../core.wasm`);
 // These come first, as Node's cache of its own modules holds only for the default flags.
 for (const name of ["tty", "vm"]) process.getBuiltinModule(name);
 process.getBuiltinModule("node:v8").setFlagsFromString(flags.join(" "));
-const core = reading.then((bytes) => WebAssembly.compile(bytes));
+const core = reading.then(compile);
 
 // Node does not count hinted compilation as work to stay alive for.
 const alive = setInterval(() => undefined, 1000);
