@@ -38,23 +38,24 @@ struct Place {
   Value base = nullptr;
   int32_t vector = 0;
   unsigned lane = 0;
+  bool isWordAligned = false;
 };
 
 Place placeOf(const ir::Instruction& load) {
   const auto [base, constant] = splitOffset(load.operands[0]);
   const uint32_t within = static_cast<uint32_t>(constant) % kVectorBytes;
-  return {base, constant - static_cast<int32_t>(within), within / 4};
+  return {base, constant - static_cast<int32_t>(within), within / 4, within % 4 == 0};
 }
 
 bool isMergeable(const ir::Instruction& instruction) {
   if (instruction.op != Op::Load || instruction.flags.isVolatile || instruction.type.bits != 32)
     return false;
   const ir::Resource& memory = instruction.resource();
-  const auto [base, constant] = splitOffset(instruction.operands[0]);
-  return memory.kind == ir::ResourceKind::Buffer && !memory.constantSpace && base &&
-         constant % 4 == 0 && instruction.literal >= 4 &&
+  const Place place = placeOf(instruction);
+  return memory.kind == ir::ResourceKind::Buffer && !memory.constantSpace && place.base &&
+         place.isWordAligned && instruction.literal >= 4 &&
          (instruction.literal < kVectorBytes || instruction.type.lanes < 4) &&
-         placeOf(instruction).lane + instruction.type.lanes <= 4;
+         place.lane + instruction.type.lanes <= 4;
 }
 
 /// Whether a later load must not move before it. Any two buffers may be the same memory.
