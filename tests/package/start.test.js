@@ -23,10 +23,10 @@ test("for a file that is named as text, the reader of bitcode is not compiled", 
     const args = ["--trace-wasm-compilation-times", bin, input];
     space.spawn(process.execPath, args, { stdio: ["ignore", trace] });
     closeSync(trace);
-    return String(space.read("trace")).match(/using Liftoff/g).length;
+    const sizes = String(space.read("trace")).matchAll(/bodysize (\d+)/g);
+    return sizes.reduce((sum, [, bytes]) => sum + Number(bytes), 0);
   });
-  expect(named).toBeGreaterThan(1000);
-  expect(named).toBeLessThan(unnamed - 100);
+  expect(named).toBeLessThan(unnamed - 100_000);
 });
 
 test("a small input starts no worker, and gives what a worker does", () => {
