@@ -13,7 +13,7 @@ import { race } from "./race.js";
 
 const { only, rounds } = new Command("npm run bench:output --")
   .option("--only <regex>", "the cases whose name matches", "")
-  .option("--rounds <count>", "how often the variants take turns", Number, 3)
+  .option("--rounds <count>", "how often the variants take turns", Number, 10)
   .parse()
   .opts();
 
