@@ -22,6 +22,7 @@ Value beforeResizes(Value value) {
 
 LaneCount combined(LaneCount left, LaneCount right, bool isSum) {
   return {.differs = left.differs || right.differs,
+          .followsRow = left.followsRow || right.followsRow,
           .stride = isSum && left.differs != right.differs ? left.stride + right.stride : 0,
           .step = left.differs || right.differs ? 0 : (left.step != 0 ? left.step : right.step),
           .overtakes = left.overtakes || right.overtakes || left.isLanesApart(right.step) ||
@@ -66,6 +67,7 @@ LaneCounts::LaneCounts(const ir::Module& module)
       else
         values_[instruction.id] = compute(instruction);
     });
+  hasRows_ = llvm::any_of(values_, [](LaneCount count) { return count.followsRow; });
 }
 
 void LaneCounts::noteSet(const ir::Instruction& set) {
@@ -86,13 +88,15 @@ LaneCount LaneCounts::compute(const ir::Instruction& instruction) const {
   const auto constant = [&] { return instruction.operands[1]->splatBits(); };
   switch (instruction.op) {
   case Op::Input:
-    if (countsLanes(instruction.port().builtin))
-      return {.differs = true, .stride = 1};
+    if (const Builtin builtin = instruction.port().builtin; countsLanes(builtin))
+      return {.differs = true, .followsRow = builtin == Builtin::ThreadIndex, .stride = 1};
     return {};
   case Op::Get:
     return variables_[instruction.variable().id];
   case Op::Extract:
-    return instruction.literal == 0 ? operand(0) : LaneCount{};
+    return instruction.literal == 0 ? operand(0) : LaneCount{.followsRow = operand(0).differs};
+  case Op::Swizzle:
+    return {.followsRow = operand(0).differs};
   case Op::And:
     return (~constant().value_or(0) & (kLanes - 1)) == 0 ? operand(0) : LaneCount{};
   case Op::Shl:

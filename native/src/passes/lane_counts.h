@@ -11,6 +11,8 @@ bool countsLanes(ir::Builtin builtin);
 struct LaneCount {
   /// It is taken to differ from lane to lane.
   bool differs = false;
+  /// It follows more of the position than x, which repeats in a narrow threadgroup.
+  bool followsRow = false;
   /// What the next lane has more; zero if that is not known.
   uint32_t stride = 0;
   /// For a value that does not differ, what each turn of a loop adds; zero if that is not known.
@@ -29,12 +31,17 @@ public:
 
   LaneCount of(ir::Value value) const { return values_[value->id]; }
 
+  /// Whether the rows of a threadgroup may share the value. A kernel that cannot tell its rows
+  /// apart is taken to have one.
+  bool repeatsInRows(LaneCount count) const { return hasRows_ && !count.followsRow; }
+
 private:
   LaneCount compute(const ir::Instruction& instruction) const;
   void noteSet(const ir::Instruction& set);
 
   std::vector<LaneCount> values_;
   std::vector<LaneCount> variables_;
+  bool hasRows_ = false;
 };
 
 } // namespace metal2vulkan::passes

@@ -1,7 +1,6 @@
 #include "passes/lane_pairs.h"
 
 #include "passes/active_uniformity.h"
-#include "passes/lane_counts.h"
 #include "passes/offsets.h"
 
 namespace metal2vulkan::passes {
@@ -12,7 +11,8 @@ using ir::Value;
 
 class PairFinder {
 public:
-  explicit PairFinder(const ir::Module& module) : module_(module) {}
+  PairFinder(const ir::Module& module, const LaneCounts& counts)
+      : module_(module), counts_(counts) {}
 
   llvm::DenseMap<const ir::Instruction*, Pairing> pairings;
 
@@ -44,7 +44,8 @@ private:
     case Op::Input:
       return countsLanes(value->port().builtin);
     case Op::Extract:
-      return value->literal == 0 && tellsLanesApart(operands[0], depth - 1);
+      return value->literal == 0 && !counts_.repeatsInRows(counts_.of(value)) &&
+             tellsLanesApart(operands[0], depth - 1);
     case Op::Add:
     case Op::Sub:
     case Op::Xor:
@@ -80,14 +81,16 @@ private:
   }
 
   const ir::Module& module_;
+  const LaneCounts& counts_;
   /// Made when the first candidate is seen, as few kernels have one.
   std::optional<ActiveUniformity> uniformity_;
 };
 
 } // namespace
 
-llvm::DenseMap<const ir::Instruction*, Pairing> findPairings(const ir::Module& module) {
-  PairFinder finder(module);
+llvm::DenseMap<const ir::Instruction*, Pairing> findPairings(const ir::Module& module,
+                                                             const LaneCounts& counts) {
+  PairFinder finder(module, counts);
   finder.visit(module.functions.front().body, nullptr, nullptr);
   return std::move(finder.pairings);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "passes/lane_counts.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -18,6 +19,7 @@ struct Pairing {
 };
 
 /// For each access that stays within an element of its lane's pair.
-llvm::DenseMap<const ir::Instruction*, Pairing> findPairings(const ir::Module& module);
+llvm::DenseMap<const ir::Instruction*, Pairing> findPairings(const ir::Module& module,
+                                                             const LaneCounts& counts);
 
 } // namespace metal2vulkan::passes

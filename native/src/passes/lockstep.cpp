@@ -60,7 +60,7 @@ class Lockstep {
 public:
   Lockstep(ir::Module& module, bool simdOperationsWait)
       : module_(module), simdOperationsWait_(simdOperationsWait), laneCounts_(module),
-        pairings_(findPairings(module)) {}
+        pairings_(findPairings(module, laneCounts_)) {}
 
   void run() {
     noteNesting(module_.entry().body);
@@ -127,6 +127,8 @@ private:
     if (!first.reads && !second.reads)
       return first.region != second.region ? !sameBase || !first.lanes.differs
                                            : followsClearing && !sameBase;
+    if (first.reads && laneCounts_.repeatsInRows(second.lanes))
+      return true;
     // A lane needs no other lane to read a place that it alone writes.
     const Access& writer = first.writes ? first : second;
     const Access& reader = first.writes ? second : first;

@@ -1,6 +1,6 @@
 // What Vulkan lets a driver do, and lavapipe does not do. These tests do it to the module themselves.
 import { describe, expect, test } from "@jest/globals";
-import { constant, device, kernel, load, store } from "../support/air.js";
+import { barrier, constant, device, kernel, load, store } from "../support/air.js";
 import { dispatch } from "../support/harness.js";
 import { having } from "../support/spirv.js";
 import { translate } from "../support/translate.js";
@@ -58,6 +58,12 @@ describe("a driver that drops a conversion to half and back", () => {
   const roundsFirst = (code, output) =>
     translate(applying(code, ["float"], output), { target: "spvasm" }).code.includes("OpULessThan");
 
+  const through = (memory, space, between = "") => `%place = shl i32 %id, ${space}
+    ${store("%half", "half", memory, "%place", space)}
+    ${between}
+    ${load("%stored", "half", memory, "%place", space)}
+    %result = fpext half %stored to float`;
+
   test.each([
     [
       "a vector",
@@ -90,6 +96,8 @@ describe("a driver that drops a conversion to half and back", () => {
       "float",
       [1, -2052],
     ],
+    ["a local", `%array = alloca [2 x half]\n${through("%array", 0)}`, "float", [2048, -2052]],
+    ["a buffer", through("%in0", 1), "float", [2048, -2052]],
   ])("finds a rounded value behind %s too", async (_, code, output, expected) => {
     expect(roundsFirst(`${narrowed}\n${code}`, output)).toBe(true);
     expect(await apply(`${narrowed}\n${code}`, ["float"], output, [[2049], [-2051]])).toEqual(
@@ -99,6 +107,10 @@ describe("a driver that drops a conversion to half and back", () => {
 
   test("costs nothing where the half is stored", () => {
     expect(roundsFirst("%result = fptrunc float %a to half", "half")).toBe(false);
+  });
+
+  test("costs nothing where a barrier stands between the store and the load", () => {
+    expect(roundsFirst(`${narrowed}\n${through("%in0", 1, barrier(1))}`, "float")).toBe(false);
   });
 });
 

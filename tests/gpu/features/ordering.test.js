@@ -1,7 +1,16 @@
 // What threads may count on to happen in order.
 
 import { expect, test } from "@jest/globals";
-import { barrier, device, kernel, load, localId, store, threadId } from "../support/air.js";
+import {
+  barrier,
+  builtin,
+  device,
+  kernel,
+  load,
+  localId,
+  store,
+  threadId,
+} from "../support/air.js";
 import { dispatch } from "../support/harness.js";
 import { times } from "../support/random.js";
 import { translate } from "../support/translate.js";
@@ -102,6 +111,50 @@ test.each([
     br i1 %more, label %loop, label %done
   done:`);
   expect(tile).toEqual(expected);
+});
+
+test.each([
+  [
+    "swap its pairs",
+    `%other = xor i32 %x, 1
+    %lower = icmp ult i32 %x, %other
+    br i1 %lower, label %swap, label %done
+  swap:
+    ${load("%low", "i32", "@tile", "%x", 3)}
+    ${load("%high", "i32", "@tile", "%other", 3)}
+    ${store("%high", "i32", "@tile", "%x", 3)}
+    ${store("%low", "i32", "@tile", "%other", 3)}
+    br label %done
+  done:`,
+    [1, 0, 3, 2],
+  ],
+  [
+    "add to it",
+    `${load("%old", "i32", "@tile", "%x", 3)}
+    %new = add i32 %old, 10
+    ${store("%new", "i32", "@tile", "%x", 3)}`,
+    [10, 11, 12, 13],
+  ],
+])("the rows of one SIMD-group, which share a row of the tile, %s once", async (_, body, row) => {
+  const source = kernel({
+    globals,
+    args: [device("out"), builtin("at", "uint2", "thread_position_in_threadgroup")],
+    body: `start:
+      %x = extractelement <2 x i32> %at, i32 0
+      %y = extractelement <2 x i32> %at, i32 1
+      ${store("%x", "i32", "@tile", "%x", 3)}
+      ${barrier()}
+      ${body}
+      ${barrier()}
+      ${load("%result", "i32", "@tile", "%x", 3)}
+      %first = mul i32 %y, 4
+      %place = add i32 %first, %x
+      ${store("%result", "i32", "%out", "%place")}
+      ret void`,
+  });
+  const out = new Uint32Array(32);
+  await dispatch(translate(source), { buffers: [out], threadgroups: 1, threadgroupSize: [4, 8] });
+  expect([...out]).toEqual(times(8, () => row).flat());
 });
 
 test("a shuffle keeps every bit of a half", async () => {
