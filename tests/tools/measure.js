@@ -5,7 +5,7 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-function unlessRefused(action) {
+export function unlessRefused(action) {
   try {
     return action();
   } catch (error) {
