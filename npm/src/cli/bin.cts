@@ -11,7 +11,7 @@ const flags = [
   "--experimental-wasm-compilation-hints",
   // A run calls only a third of the code.
   "--wasm-lazy-validation",
-  // Counting calls for the optimiser costs more than its inlining gains. V8 needs all three or none.
+  // Counting calls for the optimiser costs more than its inlining gains. The first alone crashes V8.
   "--no-wasm-inlining --no-wasm-inlining-call-indirect --no-wasm-deopt",
   // V8 optimises any function that has run briefly, and Node waits for that before it exits.
   "--wasm-tiering-budget=200000000",
