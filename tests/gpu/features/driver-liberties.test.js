@@ -58,7 +58,8 @@ describe("a driver that drops a conversion to half and back", () => {
   const roundsFirst = (code, output) =>
     translate(applying(code, ["float"], output), { target: "spvasm" }).code.includes("OpULessThan");
 
-  const through = (memory, space, between = "") => `%place = shl i32 %id, ${space}
+  // Each thread takes the first half of its own word.
+  const through = (memory, space, between = "") => `%place = shl i32 %id, 1
     ${store("%half", "half", memory, "%place", space)}
     ${between}
     ${load("%stored", "half", memory, "%place", space)}
@@ -96,7 +97,7 @@ describe("a driver that drops a conversion to half and back", () => {
       "float",
       [1, -2052],
     ],
-    ["a local", `%array = alloca [2 x half]\n${through("%array", 0)}`, "float", [2048, -2052]],
+    ["a local", `%array = alloca [4 x half]\n${through("%array", 0)}`, "float", [2048, -2052]],
     ["a buffer", through("%in0", 1), "float", [2048, -2052]],
   ])("finds a rounded value behind %s too", async (_, code, output, expected) => {
     expect(roundsFirst(`${narrowed}\n${code}`, output)).toBe(true);
