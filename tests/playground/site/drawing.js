@@ -66,11 +66,14 @@ describe("drawing in turns", () => {
   test("a first edit above the function leaves the view where it is", async () => {
     await site.example("Image filter", "edges.ll");
     await site.open("long.ll", longModule);
-    await site.editor("AIR").press("ControlOrMeta+Home");
+    const air = site.editor("AIR");
+    await air.press("ControlOrMeta+Home");
+    // The editor scrolls in the next frame, and an edit before that would stop it at the cursor.
+    await eventually(async () => expect(await linesAt(air, [0.015])).toEqual(["; preamble 0"]));
     await site.page.keyboard.insertText("; mine\n");
     await site.button("Revert").waitFor();
     await site.translated();
-    expect(await linesAt(site.editor("AIR"), [0.015])).toEqual(["; mine"]);
+    expect(await linesAt(air, [0.015])).toEqual(["; mine"]);
   });
 
   test("a file opens and translates whole in a page that gets no frames", () =>
