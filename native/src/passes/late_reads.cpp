@@ -1,5 +1,6 @@
 #include "passes/bindings.h"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace metal2vulkan::passes {
@@ -7,19 +8,65 @@ namespace {
 
 using ir::Op;
 
+bool readsMemory(Op op) {
+  return op == Op::LoadElement || op == Op::AtomicElement || op == Op::MatrixLoad;
+}
+
 bool writesBuffer(const ir::Instruction& instruction) {
   const auto* memory = std::get_if<ir::Resource*>(&instruction.subject);
   return memory && (*memory)->isExternalMemory() && (*memory)->written &&
          infoOf(instruction.op).effect == ir::Effect::Write;
 }
 
+/// Behind such a barrier, another thread may write what this one has read.
+bool ordersBuffers(const ir::Instruction& instruction) {
+  return (instruction.op == Op::Barrier || instruction.op == Op::SubgroupBarrier) &&
+         instruction.payload<ir::MemoryOrdering>().buffers;
+}
+
+/// The reads that nothing has needed yet, which a driver may put off until something does.
+class OpenReads {
+public:
+  explicit OpenReads(const ir::Module& module) : isNeeded_(module.instructionCount()) {}
+
+  void note(const ir::Instruction& instruction) {
+    const ir::Effect effect = infoOf(instruction.op).effect;
+    if (effect == ir::Effect::Write || effect == ir::Effect::Control)
+      need(instruction);
+    else if (readsMemory(instruction.op))
+      reads_.push_back(&instruction);
+  }
+
+  void markLate() {
+    for (const ir::Instruction* read : reads_)
+      read->resource().isReadAfterWrite |= !isNeeded_[read->id];
+    reads_.clear();
+  }
+
+private:
+  void need(const ir::Instruction& user) {
+    ir::Values work(user.operands);
+    while (!work.empty()) {
+      ir::Value value = work.pop_back_val();
+      if (!isNeeded_[value->id])
+        llvm::append_range(work, value->operands);
+      isNeeded_.set(value->id);
+    }
+  }
+
+  llvm::BitVector isNeeded_;
+  std::vector<const ir::Instruction*> reads_;
+};
+
 class LateReads {
 public:
-  void record(const ir::Module& module) {
-    const auto callees = llvm::drop_begin(module.functions);
+  explicit LateReads(const ir::Module& module) : module_(module), openReads_(module) {}
+
+  void record() {
+    const auto callees = llvm::drop_begin(module_.functions);
     for (const ir::Function& callee : callees)
       callsWrite_ = holdsWrite(callee.body) || callsWrite_;
-    const bool endsLate = follow(module.functions.front().body, false, false);
+    const bool endsLate = follow(module_.functions.front().body, false, false);
     for (const ir::Function& callee : callees)
       follow(callee.body, endsLate, true);
   }
@@ -36,11 +83,14 @@ private:
   }
 
   /// Gives whether a buffer may have been written at the region's end.
-  bool follow(const ir::Region& region, bool isLate, bool isInLoop) const {
+  bool follow(const ir::Region& region, bool isLate, bool isInLoop) {
     for (const ir::Instruction* instruction : region) {
       const Op op = instruction->op;
-      if (op == Op::LoadElement || op == Op::AtomicElement || op == Op::MatrixLoad)
+      if (readsMemory(op))
         instruction->resource().isReadAfterWrite |= isLate;
+      openReads_.note(*instruction);
+      if (writes(*instruction) || ordersBuffers(*instruction))
+        openReads_.markLate();
       const bool before =
           isLate || (op == Op::Loop && !isInLoop && holdsWrite(instruction->regions().front()));
       isLate = before || writes(*instruction);
@@ -50,11 +100,13 @@ private:
     return isLate;
   }
 
+  const ir::Module& module_;
+  OpenReads openReads_;
   bool callsWrite_ = false;
 };
 
 } // namespace
 
-void recordLateReads(ir::Module& module) { LateReads().record(module); }
+void recordLateReads(ir::Module& module) { LateReads(module).record(); }
 
 } // namespace metal2vulkan::passes

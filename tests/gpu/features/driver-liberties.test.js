@@ -187,6 +187,34 @@ describe("two slots that hold one buffer", () => {
       ["count", "in"],
       [6, 8, 0],
     ],
+    [
+      "before a store that does not need the value",
+      `${count}
+      ${load("%a", "i32", "%in", 0)}
+      ${store("%count.value", "i32", "%out", 0)}
+      ${store("%a", "i32", "%out", 1)}`,
+      ["count"],
+      [2, 6, 0],
+    ],
+    [
+      "before stores of which the first needs it",
+      `${count}\n${step("a", 0, 0)}\n${store("%a", "i32", "%out", 1)}`,
+      ["count", "in"],
+      [8, 6, 0],
+    ],
+    ...[
+      ["buffers", 1, ["count"]],
+      ["only threadgroup memory", 2, ["count", "in"]],
+    ].map(([ordered, flags, names]) => [
+      `before a barrier that orders ${ordered}`,
+      `${load("%a", "i32", "%in", 0)}
+      ${barrier(flags)}
+      ${count}
+      %sum = add i32 %a, %count.value
+      ${store("%sum", "i32", "%out", 1)}`,
+      names,
+      [6, 8, 0],
+    ]),
   ])("are right, and read-only where they may be, when read %s", async (_, body, names, words) => {
     const translation = copying(`${body}\nret void`);
     expect(readOnlyIn(translation)).toEqual(names);
