@@ -175,6 +175,7 @@ void readOptions(const OptionValue& root, Options& options) {
                {"simdWidth", with(readSimdWidth)},
                {"cooperativeMatrices", with(readCooperativeMatrices)},
                {"narrowMatrices", into(options.narrowMatrices)},
+               {"roundsToNearest", into(options.roundsToNearest)},
                {"profile", with(readDeviceProfile)},
                {"unalignedBuffers", into(options.unalignedBuffers)},
                {"uniformBuffers", into(options.uniformBuffers)},

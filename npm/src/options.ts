@@ -141,6 +141,8 @@ export interface TranslateOptions {
   subgroupSize?: 4 | 8 | 16 | 32 | 64;
   /** What the device lists. With a `subgroupSize` of 32, SIMD-group matrices use those that fit. */
   cooperativeMatrices?: readonly CooperativeMatrixProperties[];
+  /** The host's promise that the device rounds `half` to nearest even without being asked. Only SPIR-V uses it. */
+  roundsToNearest?: boolean;
   /** A parsed Khronos profiles JSON, as `vulkaninfo --json` writes it. The output uses only what it has. */
   profile?: object;
   /** Adds `lineMap` to the result and `airLine` to diagnostics. The code stays the same. */

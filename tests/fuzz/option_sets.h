@@ -11,6 +11,7 @@ constexpr auto kOptionSets = std::to_array<std::string_view>({
     R"({"target": "wgsl"})",
     R"({"target": "spvasm", "subgroupSize": 32, "threadgroupSize": [8, 8]})",
     R"({"exactGrid": true, "dispatchBase": true, "unsetConstants": "undefined"})",
+    R"({"roundsToNearest": true})",
     R"({"unalignedBuffers": [0, 1], "uniformBuffers": true, "wordAccess": true, "flipY": false})",
     R"({"constants": {"0": 1}, "threadgroupMemory": {"0": 256}, "sampleCount": 4})",
     R"({"explicitLoopSamples": true, "pixelCoordinateSamplers": [0], "simdWidth": 8})",

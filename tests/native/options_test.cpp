@@ -29,7 +29,7 @@ TEST(Options, AreAllRead) {
     "target": "spvasm", "unsetConstants": "undefined", "threadgroupSize": [8, 4],
     "threadgroupMemory": {"2": 256}, "exactGrid": true, "dispatchBase": true, "subgroupSize": 64,
     "unalignedBuffers": [3, 1], "uniformBuffers": true, "pixelCoordinateSamplers": [5],
-    "wordAccess": true, "flipY": false, "validate": false,
+    "wordAccess": true, "roundsToNearest": true, "flipY": false, "validate": false,
     "bindings": {"kernel": {"set": 2}, "vertex": {"extraBase": 500}, "fragment": {"textureBase": 40}}
   })");
   EXPECT_EQ(options.target, Target::Spvasm);
@@ -40,7 +40,7 @@ TEST(Options, AreAllRead) {
   EXPECT_EQ(options.subgroupSize, 64);
   EXPECT_THAT(options.unalignedBuffers, ElementsAre(1, 3));
   EXPECT_THAT(options.pixelCoordinateSamplers, ElementsAre(5));
-  EXPECT_TRUE(options.wordAccess);
+  EXPECT_TRUE(options.wordAccess && options.roundsToNearest);
   EXPECT_FALSE(options.flipY || options.validate);
   EXPECT_EQ(options.kernelBindings.set, 2);
   EXPECT_EQ(options.vertexBindings.extraBase, 500);

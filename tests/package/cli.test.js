@@ -163,6 +163,16 @@ describe("options", () => {
     expect(bindings.find(({ name }) => name === "a").descriptorType).toBe("uniform_buffer");
   });
 
+  test("--rounds-to-nearest spares the device the properties for rounding", () => {
+    const halving = `%whole = load half, ptr addrspace(1) %out
+      %part = fmul half %whole, 0.5
+      store half %part, ptr addrspace(1) %out`;
+    const { run } = workspace({ in: kernels([["halve", halving]]) });
+    const properties = (flags) => JSON.parse(run(flags).stdout)[0].reflection.requires.properties;
+    expect(properties("in --json")).toContain("shaderRoundingModeRTEFloat16");
+    expect(properties("in --json --rounds-to-nearest")).toEqual([]);
+  });
+
   test("--unset-constants undefined leaves no specialization constant", () => {
     const { run } = workspace({ in: example("reduce") });
     const constants = (flags) => JSON.parse(run(flags).stdout)[0].reflection.constants;

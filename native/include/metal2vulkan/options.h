@@ -119,6 +119,8 @@ struct Options {
   std::vector<CooperativeMatrixShape> cooperativeMatrices;
   /// Uses them on narrower subgroups too. Only tests do, as each subgroup repeats the whole work.
   bool narrowMatrices = false;
+  /// The host's promise that the device rounds `half` to nearest even without being asked.
+  bool roundsToNearest = false;
   /// Without one, the output uses whichever features suit the shader.
   std::optional<DeviceProfile> profile;
   /// Indices of the `[[buffer(n)]]` that the host binds at any multiple of 4 bytes.

@@ -20,8 +20,8 @@ Features featuresOf(const Options& options) {
   const bool int8 = has("shaderInt8");
   const bool int16 = has("shaderInt16");
   // Metal rounds halves to nearest even, where Vulkan lets a device truncate unless told otherwise.
-  const bool roundsToEven =
-      has("shaderRoundingModeRTEFloat16") && has("shaderRoundingModeRTEFloat32");
+  const bool roundsToEven = options.roundsToNearest || (has("shaderRoundingModeRTEFloat16") &&
+                                                        has("shaderRoundingModeRTEFloat32"));
   const bool float16 = int16 && roundsToEven && has("shaderFloat16");
   return {.float16 = float16,
           .int8 = int8,

@@ -91,7 +91,7 @@ public:
     for (const uint32_t bits : {16U, 32U}) {
       const std::string suffix = "Float" + std::to_string(bits);
       // Some devices must round all widths alike.
-      if (hasHalf) {
+      if (hasHalf && !options.roundsToNearest) {
         writer_.require(spv::Capability::RoundingModeRTE);
         add(ExecutionMode::RoundingModeRTE, bits);
         requirements.properties.insert("shaderRoundingModeRTE" + suffix);

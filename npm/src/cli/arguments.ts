@@ -37,6 +37,7 @@ export interface TranslateFlags extends CommonFlags {
   perPrimitive?: string[];
   explicitLoopSamples?: boolean;
   wordAccess?: boolean;
+  roundsToNearest?: boolean;
   linkedFunction?: string[];
   effectScale?: number;
   effectFill?: boolean;
@@ -201,6 +202,7 @@ function withTranslateOptions(command: Command): Command {
       "the width that the host promises, from 4 to 64",
       wholeNumber,
     )
+    .option("--rounds-to-nearest", "the host promises that the device rounds half to nearest")
     .option("--profile <file>", "a Khronos profiles JSON that describes the device", path)
     .option("--options <file>", "the JavaScript API's options as JSON; flags override it", path)
     .option("--no-flip-y", "for hosts that use a viewport of negative height")

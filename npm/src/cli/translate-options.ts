@@ -49,6 +49,7 @@ export async function readOptions(
     linkedFunctions: flags.linkedFunction,
     effect: effectOf(flags),
     subgroupSize: flags.subgroupSize,
+    roundsToNearest: flags.roundsToNearest,
     profile: flags.profile === undefined ? undefined : await readJsonObject(flags.profile),
     flipY: flags.flipY ? undefined : false,
     validate: flags.validate ? undefined : false,

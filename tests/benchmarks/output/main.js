@@ -25,6 +25,8 @@ const promisesFor = ({ threadgroupSize, threadgroupMemory }) => ({
   ...(threadgroupSize && { threadgroupSize: [threadgroupSize].flat(), threadgroupMemory }),
   subgroupSize: device.subgroupSize,
   uniformBuffers: true,
+  // The tests hold lavapipe to this.
+  roundsToNearest: device.isCpu,
 });
 
 function kernelRunner(item, translation) {
