@@ -146,6 +146,8 @@ describe("on Vite's development server", () => {
 
     project.write("my shäders.metallib", shaders.mslSource);
     await browser.page.locator("vite-error-overlay").getByText("msl-source").waitFor();
+    // Vite's watcher drops a change that comes within 50 ms of the last.
+    await browser.page.waitForTimeout(100);
     project.write("my shäders.metallib", libraryStoring(222));
     await browser.page.waitForFunction(() => globalThis.updated);
     expect(await read("updated")).toEqual(expectedShader(222));
