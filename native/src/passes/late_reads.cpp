@@ -1,6 +1,7 @@
 #include "passes/bindings.h"
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace metal2vulkan::passes {
@@ -20,8 +21,17 @@ bool writesBuffer(const ir::Instruction& instruction) {
 
 /// Behind such a barrier, another thread may write what this one has read.
 bool ordersBuffers(const ir::Instruction& instruction) {
-  return (instruction.op == Op::Barrier || instruction.op == Op::SubgroupBarrier) &&
+  return llvm::is_contained({Op::Fence, Op::Barrier, Op::SubgroupBarrier}, instruction.op) &&
          instruction.payload<ir::MemoryOrdering>().buffers;
+}
+
+/// The variable or the thread's own memory that it accesses, or null.
+const void* localOf(const ir::Instruction& access) {
+  if (access.op == Op::Get || access.op == Op::Set)
+    return &access.variable();
+  const bool isElement = access.op == Op::LoadElement || access.op == Op::StoreElement;
+  return isElement && access.resource().kind == ir::ResourceKind::Thread ? &access.resource()
+                                                                         : nullptr;
 }
 
 /// The reads that nothing has needed yet, which a driver may put off until something does.
@@ -29,12 +39,17 @@ class OpenReads {
 public:
   explicit OpenReads(const ir::Module& module) : isNeeded_(module.instructionCount()) {}
 
-  void note(const ir::Instruction& instruction) {
+  /// A driver sees through calls and locals, but moves no read out of a loop.
+  void note(const ir::Instruction& instruction, bool isInLoop) {
     const ir::Effect effect = infoOf(instruction.op).effect;
-    if (effect == ir::Effect::Write || effect == ir::Effect::Control)
-      need(instruction);
-    else if (readsMemory(instruction.op))
+    if (effect == ir::Effect::Read && readsMemory(instruction.op))
       reads_.push_back(&instruction);
+    if (effect == ir::Effect::Pure || effect == ir::Effect::Read || instruction.op == Op::Call)
+      return;
+    if (const void* local = localOf(instruction); local && !isInLoop)
+      llvm::append_range(heldIn_[local], instruction.operands);
+    else
+      need(instruction);
   }
 
   void markLate() {
@@ -48,14 +63,18 @@ private:
     ir::Values work(user.operands);
     while (!work.empty()) {
       ir::Value value = work.pop_back_val();
-      if (!isNeeded_[value->id])
-        llvm::append_range(work, value->operands);
+      if (isNeeded_[value->id])
+        continue;
       isNeeded_.set(value->id);
+      llvm::append_range(work, value->operands);
+      if (const void* local = localOf(*value))
+        work.append(std::exchange(heldIn_[local], {}));
     }
   }
 
   llvm::BitVector isNeeded_;
   std::vector<const ir::Instruction*> reads_;
+  llvm::DenseMap<const void*, ir::Values> heldIn_;
 };
 
 class LateReads {
@@ -88,7 +107,7 @@ private:
       const Op op = instruction->op;
       if (readsMemory(op))
         instruction->resource().isReadAfterWrite |= isLate;
-      openReads_.note(*instruction);
+      openReads_.note(*instruction, isInLoop);
       if (writes(*instruction) || ordersBuffers(*instruction))
         openReads_.markLate();
       const bool before =

@@ -203,12 +203,41 @@ describe("two slots that hold one buffer", () => {
       [8, 6, 0],
     ],
     ...[
-      ["buffers", 1, ["count"]],
-      ["only threadgroup memory", 2, ["count", "in"]],
-    ].map(([ordered, flags, names]) => [
-      `before a barrier that orders ${ordered}`,
+      ["first", "%a", "%count.value", ["count", "in"], [6, 2, 0]],
+      ["second", "%count.value", "%a", ["count"], [2, 6, 0]],
+    ].map(([which, first, second, names, words]) => [
+      `under a branch, for the ${which} of two stores`,
+      `entry: ${count}
+      %some = icmp ne i32 %count.value, 0
+      br i1 %some, label %read, label %write
+      read: ${load("%read.value", "i32", "%in", 0)}
+      br label %write
+      write: %a = phi i32 [ 0, %entry ], [ %read.value, %read ]
+      ${store(first, "i32", "%out", 0)}
+      ${store(second, "i32", "%out", 1)}`,
+      names,
+      words,
+    ]),
+    [
+      "into a local, for the second of two stores",
+      `%array = alloca [4 x i32]
+      ${count}
+      ${load("%a", "i32", "%in", 0)}
+      ${store("%a", "i32", "%array", 2, 0)}
+      ${store("%count.value", "i32", "%out", 0)}
+      ${load("%kept", "i32", "%array", "%count.value", 0)}
+      ${store("%kept", "i32", "%out", 1)}`,
+      ["count"],
+      [2, 6, 0],
+    ],
+    ...[
+      ["a barrier that orders buffers", barrier(1), ["count"]],
+      ["a fence", "call void @air.atomic.fence(i32 1, i32 5, i32 1)", ["count"]],
+      ["a barrier that orders only threadgroup memory", barrier(2), ["count", "in"]],
+    ].map(([what, ordering, names]) => [
+      `before ${what}`,
       `${load("%a", "i32", "%in", 0)}
-      ${barrier(flags)}
+      ${ordering}
       ${count}
       %sum = add i32 %a, %count.value
       ${store("%sum", "i32", "%out", 1)}`,
