@@ -202,7 +202,7 @@ function withTranslateOptions(command: Command): Command {
       "the width that the host promises, from 4 to 64",
       wholeNumber,
     )
-    .option("--rounds-to-nearest", "the host promises that the device rounds half to nearest")
+    .option("--rounds-to-nearest", "the device rounds half to nearest even by itself")
     .option("--profile <file>", "a Khronos profiles JSON that describes the device", path)
     .option("--options <file>", "the JavaScript API's options as JSON; flags override it", path)
     .option("--no-flip-y", "for hosts that use a viewport of negative height")

@@ -35,6 +35,7 @@ const blur = {
 const roundedBlur = {
   ...blur,
   name: "blur, rounded alike",
+  asksForRounding: true,
   glsl: `spirv_execution_mode(capabilities = [4467], 4462, 16);\n${blur.glsl}`,
 };
 

@@ -21,12 +21,12 @@ const device = await deviceInfo();
 const [scale, timedRuns] = device.isCpu ? [1, 5] : [32, 30];
 
 /** What a host passes when it knows its device and its dispatch. */
-const promisesFor = ({ threadgroupSize, threadgroupMemory }) => ({
+const promisesFor = ({ threadgroupSize, threadgroupMemory, asksForRounding }) => ({
   ...(threadgroupSize && { threadgroupSize: [threadgroupSize].flat(), threadgroupMemory }),
   subgroupSize: device.subgroupSize,
   uniformBuffers: true,
   // The tests hold lavapipe to this.
-  roundsToNearest: device.isCpu,
+  roundsToNearest: device.isCpu && !asksForRounding,
 });
 
 function kernelRunner(item, translation) {
