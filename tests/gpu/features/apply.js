@@ -30,7 +30,7 @@ export const applying = (code, inputs, output) =>
   });
 
 /** Runs that kernel in one thread for each row. */
-export async function apply(code, inputs, output, rows) {
+export async function apply(code, inputs, output, rows, options) {
   const source = applying(code, inputs, output);
   const results = zeros(output, rows.length);
   const columns = inputs.map((type, index) =>
@@ -39,7 +39,7 @@ export async function apply(code, inputs, output, rows) {
       rows.map((row) => row[index]),
     ),
   );
-  await dispatch(translate(source, { exactGrid: true }), {
+  await dispatch(translate(source, { ...options, exactGrid: true }), {
     buffers: [results, ...columns],
     threads: rows.length,
     threadgroupSize: 64,
