@@ -88,7 +88,9 @@ struct Resource {
   // Read off the final code.
   bool read = false;
   bool written = false;
-  /// Whether a read may follow a write of any buffer, which the host may bind in this slot too.
+  /// Whether the shader writes any buffer, which the host may bind in this slot too.
+  bool aliased = false;
+  /// Whether a read may follow such a write.
   bool isReadAfterWrite = false;
   bool coherent = false;
   bool used = false;

@@ -8,8 +8,9 @@ namespace metal2vulkan::passes {
 /// Reads off the final code how each resource, port and hidden value is used.
 void recordUses(ir::Module& module);
 
-/// Then finds the buffers that are read after any buffer may have been written.
-void recordLateReads(ir::Module& module);
+/// Then finds the buffers that a write through another slot may change, and which are read after
+/// it.
+void recordAliasing(ir::Module& module);
 
 const BindingLayout& layoutFor(Stage stage, const Options& options);
 

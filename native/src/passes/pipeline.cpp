@@ -72,7 +72,7 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   removeDeadCode(module);
 
   recordUses(module);
-  recordLateReads(module);
+  recordAliasing(module);
   shadeEachSample(module);
   orderFragments(module);
   return assignBindings(module, options);

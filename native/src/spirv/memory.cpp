@@ -51,10 +51,7 @@ Op atomicOpcodeOf(Combine how, bool isFloat) {
 }
 
 MemoryPrinter::MemoryPrinter(Writer& writer, const ir::Module& module)
-    : writer_(writer), module_(module), usedByCallees_(module.resources.size()),
-      writesBuffers_(llvm::any_of(module.resources, [](const ir::Resource& memory) {
-        return memory.isExternalMemory() && memory.written;
-      })) {
+    : writer_(writer), module_(module), usedByCallees_(module.resources.size()) {
   for (const ir::Function& callee : llvm::drop_begin(module.functions))
     ir::walk(callee.body, [&](const ir::Instruction& instruction) {
       if (std::holds_alternative<ir::Resource*>(instruction.subject))
@@ -79,8 +76,8 @@ StorageClass MemoryPrinter::storageOf(const ir::Resource& memory) const {
 
 Id MemoryPrinter::declareBuffer(const ir::Resource& buffer, ir::Type element) {
   // Drivers take `NonWritable` to mean that nothing changes the memory, even beside `Aliased`.
-  const bool mayChange = buffer.written || (writesBuffers_ && !buffer.constantSpace &&
-                                            (buffer.isReadAfterWrite || buffer.coherent));
+  const bool mayChange =
+      buffer.written || (buffer.aliased && (buffer.isReadAfterWrite || buffer.coherent));
   // NVIDIA's driver also applies `NonWritable` to every other buffer of the same type.
   auto& blocks = storageBlocks_.at(mayChange ? 1 : 0);
   Id block = buffer.uniformBuffer ? 0 : blocks.lookup(element.key());
@@ -103,8 +100,7 @@ Id MemoryPrinter::declareBuffer(const ir::Resource& buffer, ir::Type element) {
     return variable;
   if (!mayChange)
     writer_.decorate(variable, Decoration::NonWritable);
-  // Two slots may hold the same memory, as two views of one slot always do.
-  if (writesBuffers_ && !buffer.constantSpace)
+  if (buffer.aliased)
     writer_.decorate(variable, Decoration::Aliased);
   if (buffer.coherent && !writer_.hasVulkanMemoryModel())
     writer_.decorate(variable, Decoration::Coherent);

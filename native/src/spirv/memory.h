@@ -42,7 +42,6 @@ private:
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, Id> variables_;
   std::array<llvm::DenseMap<uint32_t, Id>, 2> storageBlocks_;
   std::vector<bool> usedByCallees_;
-  bool writesBuffers_ = false;
   Id pushConstants_ = 0;
   uint32_t firstPushOffset_ = 0;
 };

@@ -13,10 +13,13 @@ bool readsMemory(Op op) {
   return op == Op::LoadElement || op == Op::AtomicElement || op == Op::MatrixLoad;
 }
 
+bool isWrittenBuffer(const ir::Resource& memory) {
+  return memory.isExternalMemory() && memory.written;
+}
+
 bool writesBuffer(const ir::Instruction& instruction) {
   const auto* memory = std::get_if<ir::Resource*>(&instruction.subject);
-  return memory && (*memory)->isExternalMemory() && (*memory)->written &&
-         infoOf(instruction.op).effect == ir::Effect::Write;
+  return memory && isWrittenBuffer(**memory) && infoOf(instruction.op).effect == ir::Effect::Write;
 }
 
 /// Behind such a barrier, another thread may write what this one has read.
@@ -126,6 +129,12 @@ private:
 
 } // namespace
 
-void recordLateReads(ir::Module& module) { LateReads(module).record(); }
+void recordAliasing(ir::Module& module) {
+  if (llvm::none_of(module.resources, isWrittenBuffer))
+    return;
+  for (ir::Resource& memory : module.resources)
+    memory.aliased = memory.isExternalMemory() && !memory.constantSpace;
+  LateReads(module).record();
+}
 
 } // namespace metal2vulkan::passes
