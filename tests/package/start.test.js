@@ -2,7 +2,7 @@
 
 import { closeSync, cpSync, openSync, rmSync } from "node:fs";
 import { expect, test } from "@jest/globals";
-import { bin, workspace } from "./support/run.js";
+import { bin, validate, workspace } from "./support/run.js";
 import { example, inCheckout, kernels } from "./support/shaders.js";
 
 test("V8 compiles at once the functions that the build has marked", () => {
@@ -27,6 +27,22 @@ test("for a file that is named as text, the reader of bitcode is not compiled", 
     return sizes.reduce((sum, [, bytes]) => sum + Number(bytes), 0);
   });
   expect(named).toBeLessThan(unnamed - 100_000);
+});
+
+test("compiled JavaScript is kept in the home folder, and a run does not depend on it", () => {
+  const space = workspace({ in: example("saxpy") });
+  const run = (home) => space.run("in -o -", { env: { HOME: space.path(home) } });
+  const first = run("home");
+  validate(first.bytes);
+  const kept = space.list().filter((name) => name !== "in");
+  expect(kept).not.toEqual([]);
+  for (const name of kept) expect(name).toMatch(/^home\/.cache\/metal2vulkan\/node\//);
+  expect(run("home")).toEqual(first);
+
+  for (const name of kept) space.write(name, space.read(name).fill(7, 1000, 2000));
+  expect(run("home")).toEqual(first);
+  // No folder can be made in a file.
+  expect(run("in")).toEqual(first);
 });
 
 test("a small input starts no worker, and gives what a worker does", () => {

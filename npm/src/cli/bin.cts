@@ -35,10 +35,24 @@ function compile(bytes: Buffer<ArrayBuffer>): Promise<WebAssembly.Module> {
   return WebAssembly.compile(bytes);
 }
 
+/** Compiled whole, so that Node's cache holds all its functions and not only the top level. */
+function loadMain(): typeof Main {
+  // Node's own choice is in the temporary folder, where another user could plant code.
+  const home = process.env.HOME;
+  v8.setFlagsFromString("--no-lazy");
+  process
+    .getBuiltinModule("node:module")
+    .enableCompileCache(home && `${home}/.cache/metal2vulkan/node`);
+  const loaded = module.require("./main.cjs") as typeof Main;
+  v8.setFlagsFromString("--lazy");
+  return loaded;
+}
+
 const reading = read(`${__dirname}/../core.wasm`);
 // These come first, as Node's cache of its own modules holds only for the default flags.
 for (const name of ["tty", "vm"]) process.getBuiltinModule(name);
-process.getBuiltinModule("node:v8").setFlagsFromString(flags.join(" "));
+const v8 = process.getBuiltinModule("node:v8");
+v8.setFlagsFromString(flags.join(" "));
 const core = reading.then(compile);
 
 // Node does not count hinted compilation as work to stay alive for.
@@ -49,6 +63,5 @@ void Promise.allSettled([core]).then(() => {
 });
 
 void Promise.allSettled([reading]).then(async () => {
-  const { main } = module.require("./main.cjs") as typeof Main;
-  process.exit(await main(process.argv.slice(2), core));
+  process.exit(await loadMain().main(process.argv.slice(2), core));
 });
