@@ -1,5 +1,6 @@
 #include "ir/verifier.h"
 #include "passes/cleanup.h"
+#include "passes/first_thread.h"
 #include "passes/synchronization.h"
 #include "passes/uniformity.h"
 #include "support/kernel_fixture.h"
@@ -18,6 +19,18 @@ protected:
     passes::makeBarriersUniform(module, {});
     passes::scopeValues(module);
     ASSERT_EQ(ir::verify(module), std::nullopt);
+  }
+
+  ir::Value ofFirstThread(ir::Value value) {
+    return passes::valueOfFirstThread(builder, passes::Uniformity(module), value);
+  }
+
+  /// A uniform loop of barriers, which the threads vote on entering.
+  void waitInLoopIf(ir::Value condition) {
+    builder.ifThen(condition, [&] {
+      builder.forRange(builder.word(0), group(), builder.word(1),
+                       [&](ir::Value) { builder.barrier(); });
+    });
   }
 
   size_t outermost(Op op) {
@@ -65,6 +78,53 @@ TEST_F(Divergence, TheBarriersOfDivergentArmsBecomeOne) {
   makeBarriersUniform();
   EXPECT_EQ(outermost(Op::Barrier), 1);
   EXPECT_EQ(count(Op::Barrier), 1);
+}
+
+TEST_F(Divergence, TheFirstThreadIsAtZeroInItsThreadgroup) {
+  const ir::Expr row = expr(builder.input(ir::Builtin::ThreadInThreadgroup))[1];
+  EXPECT_EQ(ofFirstThread((thread() + 5) * 3 + row + builder.input(ir::Builtin::SimdGroupIndex)),
+            builder.word(15));
+  const ir::Expr uniform = group() * 3;
+  EXPECT_EQ(ofFirstThread(uniform + thread()), ir::Value{uniform});
+}
+
+TEST_F(Divergence, TheFirstThreadIsAtItsThreadgroupsOriginInTheGrid) {
+  ir::Value origin = ofFirstThread(builder.input(ir::Builtin::ThreadInGrid));
+  ASSERT_EQ(origin->op, Op::Mul);
+  EXPECT_EQ(origin->operands[0]->port().builtin, ir::Builtin::ThreadgroupInGrid);
+  EXPECT_EQ(origin->operands[1]->port().builtin, ir::Builtin::DispatchThreadsPerThreadgroup);
+}
+
+TEST_F(Divergence, TheFirstThreadsLoadsAndFloatsAreUnknown) {
+  EXPECT_EQ(ofFirstThread(builder.load(ir::kI32, results, thread() * 4, 4)), nullptr);
+  EXPECT_EQ(ofFirstThread(thread().cast(Op::UToF, ir::kF32) < 0.5), nullptr);
+}
+
+TEST_F(Divergence, NoVoteIsTakenOnABranchThatTheFirstThreadAlwaysEnters) {
+  waitInLoopIf(thread() < 4);
+  makeBarriersUniform();
+  EXPECT_EQ(count(Op::Barrier), 1);
+}
+
+TEST_F(Divergence, AVoteAndItsSetUpAreSkippedWhenTheFirstThreadEnters) {
+  waitInLoopIf(thread() < group());
+  makeBarriersUniform();
+  EXPECT_EQ(count(Op::Barrier), 3);
+  EXPECT_EQ(outermost(Op::Barrier), 0);
+}
+
+TEST_F(Divergence, TwoVotesShareASetUpThatIsNeverSkipped) {
+  waitInLoopIf(thread() < group());
+  waitInLoopIf(thread() + 1 < group());
+  makeBarriersUniform();
+  EXPECT_EQ(outermost(Op::Barrier), 1);
+}
+
+TEST_F(Divergence, AVoteInALoopIsSetUpBeforeIt) {
+  builder.forRange(builder.word(0), group(), builder.word(1),
+                   [&](ir::Value turn) { waitInLoopIf(thread() < turn); });
+  makeBarriersUniform();
+  EXPECT_EQ(outermost(Op::Barrier), 1);
 }
 
 } // namespace

@@ -4,8 +4,8 @@
 
 namespace metal2vulkan::ir {
 
-Values armConditions(Builder& builder, const Instruction& branch) {
-  const Expr selector(builder, branch.operands[0]);
+Values armConditions(Builder& builder, const Instruction& branch, Value operand) {
+  const Expr selector(builder, operand);
   if (branch.op == Op::If)
     return {selector, !selector};
   Values conditions;

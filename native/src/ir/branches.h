@@ -4,7 +4,7 @@
 
 namespace metal2vulkan::ir {
 
-/// For each region of an `If` or a `Switch`, whether the thread takes it.
-Values armConditions(Builder& builder, const Instruction& branch);
+/// For each region of an `If` or a `Switch`, whether a thread with this operand takes it.
+Values armConditions(Builder& builder, const Instruction& branch, Value operand);
 
 } // namespace metal2vulkan::ir

@@ -7,9 +7,10 @@
 // divergent branch, they vote once on entering it, and then all run its uniform code.
 
 #include "ir/branches.h"
-#include "ir/expr.h"
+#include "passes/first_thread.h"
 #include "passes/synchronization.h"
 #include "passes/uniformity.h"
+#include "passes/vote.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -17,46 +18,8 @@
 namespace metal2vulkan::passes {
 namespace {
 
-using ir::Expr;
 using ir::Op;
 using ir::Value;
-
-/// Tells the whole threadgroup, with one barrier, whether any of its threads says yes.
-class Vote {
-public:
-  explicit Vote(ir::Builder& builder) : builder_(builder) {}
-
-  /// Votes take turns at two words, and write their own number, so nothing is ever cleared.
-  Value isAny(Value condition) {
-    if (!words_)
-      setUp();
-    const Expr number = Expr(builder_, builder_.get(*count_)) + 1;
-    builder_.set(*count_, number);
-    const Expr offset = (number & 1) * 4;
-    builder_.ifThen(condition, [&] { builder_.store(*words_, offset, number, 4); });
-    builder_.barrier();
-    const llvm::SaveAndRestore flags(builder_.flags, ir::Flags{.isBroadcast = true});
-    return number == builder_.load(ir::kI32, *words_, offset, 4);
-  }
-
-  ir::Region prologue;
-
-private:
-  void setUp() {
-    words_ = &builder_.module().addResource(ir::ResourceKind::Threadgroup, "votes");
-    words_->size = 8;
-    builder_.within(prologue, [&] {
-      count_ = &builder_.declare(builder_.word(0));
-      for (const uint32_t offset : {0, 4})
-        builder_.store(*words_, builder_.word(offset), builder_.word(0), 4);
-      builder_.barrier();
-    });
-  }
-
-  ir::Builder& builder_;
-  ir::Resource* words_ = nullptr;
-  ir::Variable* count_ = nullptr;
-};
 
 class Masker {
 public:
@@ -73,6 +36,7 @@ public:
     if (untilLastWait > 0)
       uniformity_.emplace(module_, jointArms_);
     const ir::Region former = std::exchange(body, {});
+    state_.isOutermost = true;
     builder_.within(body, [&] {
       if (rules_.hasSurplusThreads)
         state_.mask = &builder_.declare(builder_.input(ir::Builtin::ThreadExists));
@@ -80,7 +44,7 @@ public:
       state_.sharesUniformCode = false;
       convert(llvm::ArrayRef(former).drop_front(untilLastWait));
     });
-    body.insert(body.begin(), vote_.prologue.begin(), vote_.prologue.end());
+    vote_.placeSetUp(body);
   }
 
 private:
@@ -102,6 +66,8 @@ private:
     bool sharesUniformCode = true;
     /// What a break clears: the masks from the innermost loop's inwards, if that loop is masked.
     llvm::SmallVector<ir::Variable*, 4> loopMasks;
+    /// Outside all loops and divergent branches.
+    bool isOutermost = false;
   };
 
   Contents summarize(const ir::Region& region) {
@@ -222,8 +188,10 @@ private:
     const bool isLoop = construct->op == Op::Loop;
     if (isUniform(isLoop ? construct : construct->operands[0])) {
       builder_.append(construct);
+      State state = state_;
+      state.isOutermost = state.isOutermost && !isLoop;
       for (ir::Region& inner : construct->regions())
-        inner = converted(inner, state_);
+        inner = converted(inner, state);
     } else if (isLoop) {
       convertLoop(construct->regions().front());
     } else {
@@ -262,27 +230,37 @@ private:
       }
     }
     masked([&] {
-      for (const auto [mask, condition] : llvm::zip(masks, ir::armConditions(builder_, *branch)))
+      for (const auto [mask, condition] :
+           llvm::zip(masks, ir::armConditions(builder_, *branch, branch->operands[0])))
         builder_.set(*mask, condition);
     });
     llvm::SmallVector<ir::Region, 2> arms;
-    for (const auto [mask, source] : llvm::zip(masks, branch->regions())) {
+    for (const auto [arm, mask, source] : llvm::enumerate(masks, branch->regions())) {
       State state{mask, state_.sharesUniformCode && jointArms_.contains(&source), state_.loopMasks};
       if (!state.loopMasks.empty())
         state.loopMasks.push_back(mask);
-      arms.push_back(state.sharesUniformCode ? enteredJointly(source, state)
+      arms.push_back(state.sharesUniformCode ? enteredJointly(*branch, arm, state)
                                              : converted(source, std::move(state)));
     }
     interleave(arms);
   }
 
-  ir::Region enteredJointly(const ir::Region& arm, const State& state) {
+  ir::Region enteredJointly(const ir::Instruction& branch, size_t arm, const State& state) {
     ir::Region result;
     builder_.within(result, [&] {
-      builder_.ifThen(vote_.isAny(builder_.get(*state.mask)),
-                      [&] { llvm::append_range(builder_.region(), converted(arm, state)); });
+      builder_.ifThen(
+          vote_.isAnyUnless(firstThreadTakes(branch, arm), builder_.get(*state.mask)),
+          [&] { llvm::append_range(builder_.region(), converted(branch.regions()[arm], state)); });
     });
     return result;
+  }
+
+  /// False where that cannot be told. Most such branches are bounds checks, which it passes.
+  Value firstThreadTakes(const ir::Instruction& branch, size_t arm) {
+    Value selector = state_.isOutermost && uniformity_
+                         ? valueOfFirstThread(builder_, *uniformity_, branch.operands[0])
+                         : nullptr;
+    return selector ? ir::armConditions(builder_, branch, selector)[arm] : builder_.boolean(false);
   }
 
   void interleave(llvm::ArrayRef<ir::Region> arms) {

@@ -155,15 +155,18 @@ describe("a barrier", () => {
     expect(await run(body)).toEqual([...values, ...values]);
   });
 
-  test("works in a uniform loop that some threads skip, and all of one threadgroup", async () => {
-    const body = `%enters = icmp ult i32 %id, 40
+  test.each([0, 5, size, size + 24])(
+    "works in a uniform loop that only 40 threads from %i enter",
+    async (first) => {
+      const body = `%rank = sub i32 %id, ${first}
+      %enters = icmp ult i32 %rank, 40
       br i1 %enters, label %loop, label %done
     loop:
       %round = phi i32 [ 0, %entry ], [ %next, %loop ]
-      %value = phi i32 [ %local, %entry ], [ %sum, %loop ]
+      %value = phi i32 [ %rank, %entry ], [ %sum, %loop ]
       ${publish("%value")}
       ${barrier()}
-      %partner = sub i32 39, %local
+      %partner = sub i32 ${39 + 2 * (first % size)}, %local
       ${load("%other", "i32", "%shared", "%partner", 3)}
       ${barrier()}
       %sum = add i32 %value, %other
@@ -176,8 +179,12 @@ describe("a barrier", () => {
       %result = add i32 %reached, %total
       ${store("%result", "i32", "%out", "%id")}
       ret void`;
-    expect(await run(body)).toEqual(times(2 * size, (id) => (id < 40 ? size + 39 * 8 : 7)));
-  });
+      const expected = times(2 * size, (id) =>
+        id >= first && id < first + 40 ? size + 39 * 8 : 7,
+      );
+      expect(await run(body)).toEqual(expected);
+    },
+  );
 
   test("works inside a function that is called twice", async () => {
     const globals = `define internal i32 @swap(ptr addrspace(3) %shared, i32 %local, i32 %other, i32 %value) convergent {

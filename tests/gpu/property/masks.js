@@ -68,10 +68,10 @@ const simdSum = (target, source) =>
 /** Bits of a variable, or a bound on the thread's position that whole threadgroups fail. */
 function randomCondition(random) {
   if (random.chance(0.3)) {
-    const bound = random.int(1, groups * groupSize);
+    const [bound, isUpper] = [random.int(1, groups * groupSize), random.chance(0.6)];
     return {
-      write: (out) => out.value(`icmp ult i32 %id, ${bound}`),
-      holds: (it) => it.id < bound,
+      write: (out) => out.value(`icmp ${isUpper ? "ult" : "uge"} i32 %id, ${bound}`),
+      holds: (it) => it.id < bound === isUpper,
     };
   }
   const [source, bits] = [random.pick(variables), 3 << random.int(8, 20)];

@@ -54,7 +54,7 @@ private:
 
   /// One after the other, as WGSL limits how deep they nest.
   void placeAsBranches(const ir::Instruction& choice) {
-    const ir::Values conditions = ir::armConditions(builder_, choice);
+    const ir::Values conditions = ir::armConditions(builder_, choice, choice.operands[0]);
     for (const auto [condition, arm] : llvm::zip(conditions, choice.regions()))
       builder_.ifThen(condition, [&] { builder_.region() = std::move(arm); });
   }
