@@ -34,7 +34,8 @@ public:
   void takePosition(llvm::Instruction& instruction) {
     if (std::optional<SourceLocation> position = locationOf(instruction))
       positions_.try_emplace(&instruction, std::move(*position));
-    instruction.eraseMetadataIf([](unsigned, llvm::MDNode*) { return true; });
+    instruction.eraseMetadataIf(
+        [](unsigned kind, llvm::MDNode*) { return kind != llvm::LLVMContext::MD_loop; });
   }
 
   void emitInstructionAnnot(const llvm::Instruction* instruction,

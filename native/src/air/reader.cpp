@@ -1,5 +1,6 @@
 #include "air/reader.h"
 
+#include "air/loop_hints.h"
 #include "air/type_checks.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -120,9 +121,12 @@ void dropAnnotations(llvm::Function& function) {
       instruction.eraseFromParent();
     } else if (instruction.hasMetadata()) {
       llvm::MDNode* location = plainLocation(instruction);
+      const bool unrolls = asksToUnroll(instruction);
       instruction.setDebugLoc({});
       instruction.eraseMetadataIf([](unsigned, llvm::MDNode*) { return true; });
       instruction.setMetadata(locationKind, location);
+      if (unrolls)
+        askToUnroll(instruction);
     }
   }
 }

@@ -56,7 +56,8 @@ private:
 
 Failure checkHash(const ModuleSource& source);
 
-/// Drops the hints and the metadata of a body, apart from what `locationOf` reads.
+/// Drops the hints and the metadata of a body, apart from what `locationOf` and `asksToUnroll`
+/// read.
 void dropAnnotations(llvm::Function& function);
 
 /// The kinds of metadata that `locationOf` and `airLineOf` read.

@@ -19,6 +19,8 @@ struct FlowNode {
   llvm::SmallVector<FlowEdge, 2> edges;
   /// That of the branch at its end.
   uint32_t airLine = 0;
+  /// Whether that branch asks to unroll the innermost loop around it.
+  bool asksToUnroll = false;
 };
 
 /// Control starts at node 0, which no edge leads to, and ends at a node without edges.

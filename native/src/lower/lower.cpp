@@ -1,5 +1,6 @@
 #include "lower/lower.h"
 
+#include "air/loop_hints.h"
 #include "lower/cooperative_matrices.h"
 #include "lower/flow_graph.h"
 #include "lower/imageblocks.h"
@@ -187,6 +188,7 @@ private:
   void lowerTerminator(const llvm::Instruction& terminator, FlowNode& node) {
     const llvm::BasicBlock* block = terminator.getParent();
     if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
+      node.asksToUnroll = air::asksToUnroll(*branch);
       node.edges.push_back(edgeTo(branch->getSuccessor(0), block));
       if (branch->isConditional() && branch->getSuccessor(0) != branch->getSuccessor(1)) {
         node.selector = context_.value(branch->getCondition());

@@ -142,6 +142,10 @@ private:
       emitTree(header, /*isLoopBody=*/true);
       places_[header].repeatFlag = nullptr;
     });
+    builder_.region().back()->literal =
+        llvm::any_of(forest_.predecessors[header], [&](uint32_t source) {
+          return graph_[source].asksToUnroll && forest_.loopOf[source] == header;
+        });
     const Loop inner = std::exchange(loop_, std::move(outer));
 
     llvm::SmallVector<uint32_t, 4> further;

@@ -127,17 +127,19 @@ private:
     open(merge);
   }
 
-  void printLoop(const ir::Region& body) {
+  void printLoop(const ir::Instruction& loop) {
+    const auto control =
+        loop.literal != 0 ? spv::LoopControlMask::Unroll : spv::LoopControlMask::MaskNone;
     const Id header = writer_.newId();
     const Id start = writer_.newId();
     const Id repeat = writer_.newId();
     const Id outerExit = std::exchange(loopExit_, writer_.newId());
     jumpTo(header);
     open(header);
-    writer_.code.add(Op::OpLoopMerge, {loopExit_, repeat, 0});
+    writer_.code.add(Op::OpLoopMerge, {loopExit_, repeat, std::to_underlying(control)});
     jumpTo(start);
     open(start);
-    printRegion(body);
+    printRegion(loop.regions().front());
     jumpTo(repeat);
     open(repeat);
     jumpTo(header);
@@ -163,7 +165,7 @@ private:
       printBranch(instruction);
       break;
     case ir::Op::Loop:
-      printLoop(instruction.regions().front());
+      printLoop(instruction);
       break;
     case ir::Op::Break:
       jumpTo(loopExit_);
