@@ -31,18 +31,23 @@ test("for a file that is named as text, the reader of bitcode is not compiled", 
 
 test("compiled JavaScript is kept in the home folder, and a run does not depend on it", () => {
   const space = workspace({ in: example("saxpy") });
-  const run = (home) => space.run("in -o -", { env: { HOME: space.path(home) } });
-  const first = run("home");
+  const [home, translation] = [space.path("home"), "in -o -"];
+  const run = (HOME) => space.run(translation, { env: { HOME, TMPDIR: space.folder } });
+  const first = run(home);
   validate(first.bytes);
   const kept = space.list().filter((name) => name !== "in");
   expect(kept).not.toEqual([]);
   for (const name of kept) expect(name).toMatch(/^home\/.cache\/metal2vulkan\/node\//);
-  expect(run("home")).toEqual(first);
+  const traced = space.run(translation, {
+    env: { HOME: home, NODE_DEBUG_NATIVE: "COMPILE_CACHE" },
+  });
+  expect(traced.stderr).toMatch(/main\.cjs was accepted/);
+  expect(traced.bytes).toEqual(first.bytes);
 
   for (const name of kept) space.write(name, space.read(name).fill(7, 1000, 2000));
-  expect(run("home")).toEqual(first);
-  // No folder can be made in a file.
-  expect(run("in")).toEqual(first);
+  for (const other of [home, space.path("in"), "relative", "", undefined])
+    expect(run(other)).toEqual(first);
+  expect(space.list()).toEqual([...kept, "in"]);
 });
 
 test("a small input starts no worker, and gives what a worker does", () => {

@@ -48,9 +48,6 @@ public:
         addBarrier(instruction.payload<ir::MemoryOrdering>());
         return nullptr;
       }
-      // lavapipe takes minutes to compile the barriers of an unrolled matrix product.
-      if (instruction.op == Op::Loop)
-        instruction.literal = 0;
       return exchangesValues(instruction.op) ? exchange(instruction) : &instruction;
     });
     body.insert(body.begin(), prologue.begin(), prologue.end());

@@ -37,12 +37,11 @@ function compile(bytes: Buffer<ArrayBuffer>): Promise<WebAssembly.Module> {
 
 /** Compiled whole, so that Node's cache holds all its functions and not only the top level. */
 function loadMain(): typeof Main {
-  // Node's own choice is in the temporary folder, where another user could plant code.
-  const home = process.env.HOME;
+  const path = process.getBuiltinModule("node:path");
+  // Node's own choice is the temporary folder, where another user could plant code.
+  const cache = path.join(process.env.HOME ?? "", ".cache/metal2vulkan/node");
   v8.setFlagsFromString("--no-lazy");
-  process
-    .getBuiltinModule("node:module")
-    .enableCompileCache(home && `${home}/.cache/metal2vulkan/node`);
+  if (path.isAbsolute(cache)) process.getBuiltinModule("node:module").enableCompileCache(cache);
   const loaded = module.require("./main.cjs") as typeof Main;
   v8.setFlagsFromString("--lazy");
   return loaded;
