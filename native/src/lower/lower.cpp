@@ -188,7 +188,9 @@ private:
   void lowerTerminator(const llvm::Instruction& terminator, FlowNode& node) {
     const llvm::BasicBlock* block = terminator.getParent();
     if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
-      node.asksToUnroll = air::asksToUnroll(*branch);
+      // Only GPUs are that wide. lavapipe can take minutes to compile an unrolled loop.
+      node.asksToUnroll =
+          context_.options.subgroupSize >= context_.options.simdWidth && air::asksToUnroll(*branch);
       node.edges.push_back(edgeTo(branch->getSuccessor(0), block));
       if (branch->isConditional() && branch->getSuccessor(0) != branch->getSuccessor(1)) {
         node.selector = context_.value(branch->getCondition());

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { bitcode } from "../../package/support/shaders.js";
 import { device, kernel, load, store, threadId } from "../support/air.js";
-import { dispatch } from "../support/harness.js";
+import { deviceInfo, dispatch } from "../support/harness.js";
 import { times } from "../support/random.js";
 import { translate, translator } from "../support/translate.js";
 
@@ -9,7 +9,7 @@ const threads = 32;
 const full = '!"llvm.loop.unroll.full"';
 
 /** Each thread sums two rows of three words. The loops are in a function that is inlined. */
-const summing = ({ outer, inner, more = "" }) =>
+const summing = ({ outer, inner }) =>
   kernel({
     args: [device("out"), device("in"), threadId],
     globals: `define internal i32 @sum(ptr addrspace(1) %in, i32 %id) {
@@ -34,12 +34,14 @@ const summing = ({ outer, inner, more = "" }) =>
     !100 = distinct !{!100, !{!"llvm.loop.mustprogress"}, !{${inner ?? ""}}}
     !101 = distinct !{!101, !{${outer ?? ""}}}`,
     body: `%result = call i32 @sum(ptr addrspace(1) %in, i32 %id)
-      ${more}
       ${store("%result", "i32", "%out", "%id")}
       ret void`,
   });
 
-const controlsOf = (source, options) =>
+const { subgroupSize } = await deviceInfo();
+const native = { subgroupSize, simdWidth: Math.min(subgroupSize, 32) };
+
+const controlsOf = (source, options = native) =>
   translate(source, { ...options, target: "spvasm" }).code.match(/(?<=OpLoopMerge \S+ \S+ )\w+/g);
 
 test.each([
@@ -55,7 +57,7 @@ test.each([
   expect(controlsOf(source)).toEqual(controls);
   const out = new Uint32Array(threads);
   const words = Uint32Array.from(times(2 * threads, (index) => index));
-  await dispatch(translate(source), { buffers: [out, words], threads });
+  await dispatch(translate(source, native), { buffers: [out, words], threads });
   expect([...out]).toEqual(times(threads, (id) => 6 * id + 36));
 });
 
@@ -64,10 +66,7 @@ test("the text of bitcode keeps the hint", () => {
   expect(controlsOf(library.disassemble("test"))).toEqual(["None", "Unroll"]);
 });
 
-test("only native SIMD-groups keep the hint", () => {
-  const more = `%total = call i32 @air.simd_broadcast.u.i32(i32 %result, i16 0)
-    ${store("%total", "i32", "%in", "%id")}`;
-  const source = summing({ inner: full, more });
-  expect(controlsOf(source, { subgroupSize: 32 })).toEqual(["None", "Unroll"]);
-  expect(controlsOf(source)).not.toContain("Unroll");
+test("a device that may be a CPU is not asked to unroll", () => {
+  for (const options of [{}, { subgroupSize: 16 }])
+    expect(controlsOf(summing({ inner: full }), options)).toEqual(["None", "None"]);
 });
