@@ -34,7 +34,7 @@ public:
     const auto lastWait = llvm::find_if(llvm::reverse(body), [&](Value it) { return waits(it); });
     const auto untilLastWait = static_cast<size_t>(body.rend() - lastWait);
     if (untilLastWait > 0)
-      uniformity_.emplace(module_, jointArms_);
+      uniformity_.emplace(module_, jointArms_, rules_.hasSurplusThreads);
     const ir::Region former = std::exchange(body, {});
     state_.isOutermost = true;
     builder_.within(body, [&] {

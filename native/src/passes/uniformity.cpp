@@ -41,18 +41,19 @@ bool combinesAllLanes(const ir::Instruction& instruction) {
 
 } // namespace
 
-Uniformity::Uniformity(const ir::Module& module, const JointArms& jointArms)
+Uniformity::Uniformity(const ir::Module& module, const JointArms& jointArms, bool hasSurplusThreads)
     : instructions_(module.instructionCount(), Uniform::Threadgroup),
       variables_(module.variables.size(), Uniform::Threadgroup), written_(module.resources.size()),
-      isKernel_(module.stage == Stage::Kernel) {
+      variableSpans_(module.variables.size()), isKernel_(module.stage == Stage::Kernel) {
   ir::walk(module, [&](const ir::Instruction& instruction) {
-    if (instruction.op == Op::Store || instruction.op == Op::Atomic)
+    if (instruction.op == Op::Store || instruction.op == Op::Atomic) {
       written_[instruction.resource().id] = true;
+      writesBuffers_ |= instruction.resource().isExternalMemory();
+    }
   });
-  if (uint32_t position = 0; !jointArms.empty()) {
-    variableSpans_.resize(variables_.size());
+  if (uint32_t position = 0; !jointArms.empty())
     measure(module.functions.front().body, jointArms, position);
-  }
+  const Guests surplus{{0, UINT32_MAX}, hasSurplusThreads ? Uniform::None : Uniform::Threadgroup};
   // Real shaders settle in a few rounds; giving up on contrived ones keeps the time linear.
   constexpr unsigned kMaxRounds = 64;
   unsigned round = 0;
@@ -61,7 +62,8 @@ Uniformity::Uniformity(const ir::Module& module, const JointArms& jointArms)
       std::ranges::fill(variables_, Uniform::None);
     changed_ = false;
     for (const ir::Function& function : module.functions)
-      visit(function.body, function.id == 0 ? Uniform::Threadgroup : Uniform::None, nullptr, {});
+      visit(function.body, function.id == 0 ? Uniform::Threadgroup : Uniform::None, nullptr,
+            surplus);
   } while (changed_);
 }
 
@@ -118,6 +120,19 @@ Uniform Uniformity::ofResult(const ir::Instruction& instruction) const {
   }
 }
 
+Uniform Uniformity::withGuests(const ir::Instruction& instruction, const Guests& guests) const {
+  bool isBarred = false;
+  if (instruction.op == Op::Set) {
+    const Span& uses = variableSpans_[instruction.variable().id];
+    isBarred = uses.first < guests.arm.first || uses.last > guests.arm.last;
+  } else if (instruction.op == Op::Load) {
+    // A guest would race with a thread that writes the same memory through another slot.
+    const ir::Resource& memory = instruction.resource();
+    isBarred = writesBuffers_ && memory.isExternalMemory() && !memory.constantSpace;
+  }
+  return isBarred ? guests.level : Uniform::Threadgroup;
+}
+
 void Uniformity::visit(const ir::Region& region, Uniform control, Uniform* loop, Guests guests) {
   for (const ir::Instruction* instruction : region) {
     Uniform& level = instructions_[instruction->id];
@@ -128,11 +143,7 @@ void Uniformity::visit(const ir::Region& region, Uniform control, Uniform* loop,
     level = std::min({level, control, ofResult(*instruction)});
     for (const ir::Instruction* operand : instruction->operands)
       level = std::min(level, of(*operand));
-    if (instruction->op == Op::Set && guests.level != Uniform::Threadgroup) {
-      const Span& uses = variableSpans_[instruction->variable().id];
-      if (uses.first < guests.arm.first || uses.last > guests.arm.last)
-        level = std::min(level, guests.level);
-    }
+    level = std::min(level, withGuests(*instruction, guests));
     if (instruction->op == Op::Set)
       lower(variables_[instruction->variable().id], level);
     else if (instruction->op == Op::Break)

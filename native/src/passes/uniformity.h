@@ -20,8 +20,9 @@ public:
   /// the uniform instructions, which leave no trace outside the arm.
   using JointArms = llvm::DenseSet<const ir::Region*>;
 
-  /// The built-ins must still be Metal's.
-  explicit Uniformity(const ir::Module& module, const JointArms& jointArms = {});
+  /// The built-ins must still be Metal's. Surplus threads are such guests in the whole kernel.
+  explicit Uniformity(const ir::Module& module, const JointArms& jointArms = {},
+                      bool hasSurplusThreads = false);
 
   /// For instructions that the module had when this was made.
   Uniform of(const ir::Instruction& instruction) const { return instructions_[instruction.id]; }
@@ -43,6 +44,7 @@ private:
 
   void measure(const ir::Region& region, const JointArms& jointArms, uint32_t& position);
   void visit(const ir::Region& region, Uniform control, Uniform* loop, Guests guests);
+  Uniform withGuests(const ir::Instruction& instruction, const Guests& guests) const;
   void lower(Uniform& known, Uniform found);
 
   std::vector<Uniform> instructions_;
@@ -51,6 +53,7 @@ private:
   std::vector<Span> variableSpans_;
   llvm::DenseMap<const ir::Region*, Span> jointArms_;
   bool isKernel_;
+  bool writesBuffers_ = false;
   bool changed_ = false;
 };
 

@@ -186,6 +186,42 @@ describe("a barrier", () => {
     },
   );
 
+  test.each([
+    ["a bounds check", "true", "icmp ult i32 %id, %n", { exactGrid: true }, 1],
+    ["a uniform branch", "true", "icmp ne i32 %n, 0", { exactGrid: true }, 1],
+    ["a uniform branch of one thread", "%isFirst", "icmp ne i32 %n, 0", {}, size],
+  ])(
+    "is reached behind %s on a word that is then cleared through another slot",
+    async (_, reads, condition, options, threads) => {
+      const source = kernel({
+        args: [device("out"), device("count"), threadgroup("shared"), threadId, localId],
+        body: `entry: %isFirst = icmp eq i32 %id, 0
+        br i1 ${reads}, label %read, label %done
+      read: ${load("%n", "i32", "%count", 0)}
+        ${store(0, "i32", "%out", 0)}
+        %enters = ${condition}
+        br i1 %enters, label %loop, label %done
+      loop: %round = phi i32 [ 0, %read ], [ %next, %loop ]
+        %value = phi i32 [ 1, %read ], [ %sum, %loop ]
+        ${publish("%value")}
+        ${barrier()}
+        ${load("%seen", "i32", "%shared", 0, 3)}
+        ${barrier()}
+        %sum = add i32 %value, %seen
+        %next = add i32 %round, 1
+        %again = icmp ult i32 %next, 4
+        br i1 %again, label %loop, label %report
+      report: ${store("%sum", "i32", "%out", 1)}
+        br label %done
+      done: ret void`,
+      });
+      const words = Uint32Array.of(1, 0);
+      const state = { threads, threadgroupSize: size, threadgroupMemory: { 0: 4 * size } };
+      await dispatch(translate(source, options), { buffers: [words, words], ...state });
+      expect([...words]).toEqual([0, 16]);
+    },
+  );
+
   test("works inside a function that is called twice", async () => {
     const globals = `define internal i32 @swap(ptr addrspace(3) %shared, i32 %local, i32 %other, i32 %value) convergent {
       ${publish("%value")}
