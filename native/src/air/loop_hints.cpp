@@ -5,7 +5,7 @@
 namespace metal2vulkan::air {
 namespace {
 
-/// The weaker wishes leave a compiler free to decline. Drivers do not, and take minutes for it.
+/// The weaker wishes leave a compiler free to decline. Mesa never does, and can take minutes.
 constexpr llvm::StringLiteral kFull = "llvm.loop.unroll.full";
 
 bool isWishToUnroll(const llvm::Metadata* property) {

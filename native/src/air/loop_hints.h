@@ -1,7 +1,6 @@
 #pragma once
 
-// Apple's compiler leaves a loop with `unroll(full)` to the GPU's, and notes the wish on its
-// latch.
+// Apple's compiler leaves a loop with `unroll(full)` to the GPU's, and marks its latch.
 
 #include <llvm/IR/Instruction.h>
 

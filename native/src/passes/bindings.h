@@ -8,8 +8,7 @@ namespace metal2vulkan::passes {
 /// Reads off the final code how each resource, port and hidden value is used.
 void recordUses(ir::Module& module);
 
-/// Then finds the buffers that a write through another slot may change, and which are read after
-/// it.
+/// Then finds the buffers that a write through another slot may change, and those read after one.
 void recordAliasing(ir::Module& module);
 
 const BindingLayout& layoutFor(Stage stage, const Options& options);

@@ -16,11 +16,11 @@ enum class Uniform : uint8_t { None, Quad, Subgroup, SimdGroup, Threadgroup };
 /// on a branch if they also take the same arm, and on a loop if they leave it in the same turn.
 class Uniformity {
 public:
-  /// Arms that threads enter all together or not at all. Those that do not belong there run only
-  /// the uniform instructions, which leave no trace outside the arm.
+  /// Arms that threads enter all together or not at all. Guests, which do not belong there, run
+  /// only the uniform instructions, which leave no trace outside the arm.
   using JointArms = llvm::DenseSet<const ir::Region*>;
 
-  /// The built-ins must still be Metal's. Surplus threads are such guests in the whole kernel.
+  /// The built-ins must still be Metal's. Surplus threads are guests in the whole kernel.
   explicit Uniformity(const ir::Module& module, const JointArms& jointArms = {},
                       bool hasSurplusThreads = false);
 
@@ -44,6 +44,7 @@ private:
 
   void measure(const ir::Region& region, const JointArms& jointArms, uint32_t& position);
   void visit(const ir::Region& region, Uniform control, Uniform* loop, Guests guests);
+  /// Lower than `Threadgroup` for an instruction that guests must not run.
   Uniform withGuests(const ir::Instruction& instruction, const Guests& guests) const;
   void lower(Uniform& known, Uniform found);
 
