@@ -8,9 +8,6 @@
 
 namespace metal2vulkan::passes {
 
-/// Compares in 32 bits an `int` of a loop with a `long` bound from outside it.
-void narrowComparisons(ir::Module& module);
-
 /// Computes in 32 bits the 64-bit integers whose high half nothing reads, as in AIR's offsets.
 void narrowOffsets(ir::Module& module);
 

@@ -50,7 +50,6 @@ Failure adaptToVulkan(ir::Module& module, const Options& options) {
   // The structurizer's unread flags would count as uses in every analysis.
   removeDeadCode(module);
   addTessellationStages(module);
-  narrowComparisons(module);
   narrowOffsets(module);
   shrinkMatrixLocals(module);
   // Before masks, whose variables would hide what is known about an offset.

@@ -1,6 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { translate } from "../support/translate.js";
-import { apply, applying, combinations, mismatches } from "./apply.js";
+import { apply, combinations, mismatches } from "./apply.js";
 
 const [least, most] = [-(2 ** 31), 2 ** 31 - 1];
 const words = [least, least + 1, -1, 0, 1, most - 1, most];
@@ -34,9 +33,6 @@ test.each(Object.entries(relations))(
   "a loop's %s of an int and a long is right at the ends of both ranges",
   async (relation, holds) => {
     const code = comparing(relation);
-    expect(translate(applying(code, ["int", "long"], "int"), { target: "ir" }).code).toMatch(
-      /Select %\d+, %\d+, -?214748364[78]/,
-    );
     const bitOf = (word, bound) => Number(holds(BigInt(word), bound));
     const expected = rows.map(([word, bound]) => 4 + 2 * bitOf(word, bound) + bitOf(~word, bound));
     const actual = await apply(code, ["int", "long"], "int", rows);
