@@ -37,6 +37,9 @@ public:
 
   bool run() {
     emitTree(0, /*isLoopBody=*/false);
+    // With bounds checks in any of them, NVIDIA's driver takes many seconds to make slower code.
+    for (ir::Value loop : unrolled_)
+      loop->literal = unrollsBranches_ ? 0 : 1;
     return !tooDeep_;
   }
 
@@ -137,15 +140,16 @@ private:
 
   uint32_t emitLoop(uint32_t header, Targets& headedFor) {
     Loop outer = std::exchange(loop_, {.header = header});
+    const size_t branchesBefore = branches_;
     builder_.loop([&] {
       places_[header].repeatFlag = &builder_.declare(builder_.boolean(false));
       emitTree(header, /*isLoopBody=*/true);
       places_[header].repeatFlag = nullptr;
     });
-    builder_.region().back()->literal =
-        llvm::any_of(forest_.predecessors[header], [&](uint32_t source) {
-          return graph_[source].asksToUnroll && forest_.loopOf[source] == header;
-        });
+    if (asksToUnroll(header)) {
+      unrolled_.push_back(builder_.region().back());
+      unrollsBranches_ = unrollsBranches_ || branches_ > branchesBefore;
+    }
     const Loop inner = std::exchange(loop_, std::move(outer));
 
     llvm::SmallVector<uint32_t, 4> further;
@@ -183,6 +187,7 @@ private:
       std::vector<std::vector<uint32_t>> cases;
       for (FlowEdge& edge : llvm::drop_end(node.edges))
         cases.push_back(std::move(edge.cases));
+      ++branches_;
       builder_.switchOn(node.selector, std::move(cases), emitArm);
       return kNoNode;
     }
@@ -197,6 +202,7 @@ private:
       builder_.module().currentAirLine = node.airLine;
       return emitJump(node.edges[1 - arm], headedFor);
     }
+    ++branches_;
     builder_.ifElse(node.selector, [&] { emitArm(0); }, [&] { emitArm(1); });
     return kNoNode;
   }
@@ -217,6 +223,12 @@ private:
     return kNoNode;
   }
 
+  bool asksToUnroll(uint32_t header) const {
+    return llvm::any_of(forest_.predecessors[header], [&](uint32_t source) {
+      return graph_[source].asksToUnroll && forest_.loopOf[source] == header;
+    });
+  }
+
   bool leavesLoop(uint32_t target) const { return !forest_.contains(loop_.header, target); }
 
   ir::Variable* flagVariable(uint32_t node) const {
@@ -231,6 +243,10 @@ private:
   std::vector<Place> places_;
   Loop loop_;
   unsigned nesting_ = 0;
+  /// How many have been emitted, not counting the exits of loops.
+  size_t branches_ = 0;
+  ir::Values unrolled_;
+  bool unrollsBranches_ = false;
   bool tooDeep_ = false;
 };
 

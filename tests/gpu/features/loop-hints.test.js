@@ -9,13 +9,13 @@ const threads = 32;
 const full = '!"llvm.loop.unroll.full"';
 
 /** Each thread sums two rows of three words. The loops are in a function that is inlined. */
-const summing = ({ outer, inner }) =>
+const summing = ({ outer, inner, endOfRow = "" }) =>
   kernel({
     args: [device("out"), device("in"), threadId],
     globals: `define internal i32 @sum(ptr addrspace(1) %in, i32 %id) {
       entry: br label %rows
-      rows: %row = phi i32 [ 0, %entry ], [ %nextRow, %end ]
-      %before = phi i32 [ 0, %entry ], [ %sum, %end ]
+      rows: %row = phi i32 [ 0, %entry ], [ %nextRow, %latch ]
+      %before = phi i32 [ 0, %entry ], [ %sum, %latch ]
       %start = add i32 %id, %row
       br label %columns
       columns: %column = phi i32 [ 0, %rows ], [ %next, %columns ]
@@ -26,7 +26,9 @@ const summing = ({ outer, inner }) =>
       %next = add i32 %column, 1
       %again = icmp ult i32 %next, 3
       br i1 %again, label %columns, label %end, !llvm.loop !100
-      end: %nextRow = add i32 %row, 10
+      end: ${endOfRow}
+      br label %latch
+      latch: %nextRow = add i32 %row, 10
       %goesOn = icmp ult i32 %nextRow, 20
       br i1 %goesOn, label %rows, label %done, !llvm.loop !101
       done: ret i32 %sum
@@ -64,6 +66,16 @@ test.each([
 test("the text of bitcode keeps the hint", () => {
   using library = translator.open(bitcode(summing({ inner: full })));
   expect(controlsOf(library.disassemble("test"))).toEqual(["None", "Unroll"]);
+});
+
+test("a branch in one loop that asks keeps all of them rolled", () => {
+  const endOfRow = `%isFirst = icmp eq i32 %id, 0
+    br i1 %isFirst, label %report, label %after
+    report: ${store("%sum", "i32", "%in", "%row")}
+    br label %after
+    after:`;
+  expect(controlsOf(summing({ inner: full, endOfRow }))).toEqual(["None", "Unroll"]);
+  expect(controlsOf(summing({ inner: full, outer: full, endOfRow }))).toEqual(["None", "None"]);
 });
 
 test("a device that may be a CPU is not asked to unroll", () => {
